@@ -1,0 +1,3 @@
+from turntape.cli import main
+
+main(prog_name="turntape")

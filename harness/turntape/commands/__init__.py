@@ -1,0 +1,1 @@
+"""One module for each subcommand. They read options and print; the work is done elsewhere."""

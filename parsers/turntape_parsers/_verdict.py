@@ -1,0 +1,89 @@
+"""What a run came to, in the same words for every CLI."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+Kind = Literal["ok", "not_authenticated", "rate_limited", "flag_rejected", "agent_error", "failed"]
+Cause = Literal[
+    "no_credential",
+    "credential_rejected",
+    "exhausted",
+    "throttled",
+    "credit_exhausted",
+    "model_unavailable",
+    "context_overflow",
+    "invalid_request",
+    "provider_error",
+    "network",
+    "limit_reached",
+    "schema_unmet",
+    "refused",
+    "session_not_found",
+    "interrupted",
+    "unreadable",
+]
+Block = Literal["exhausted", "rejected", "out_of_credit"]
+Basis = Literal["typed", "wording", "exit"]
+Stream = Literal["stdout", "stderr"]
+AuthStatus = Literal["logged_in", "logged_out", "unknown"]
+
+CAUSES: dict[Kind, tuple[Cause, ...]] = {
+    "ok": (),
+    "not_authenticated": ("no_credential", "credential_rejected"),
+    "rate_limited": ("exhausted", "throttled", "credit_exhausted"),
+    "flag_rejected": (),
+    "agent_error": (
+        "model_unavailable",
+        "context_overflow",
+        "invalid_request",
+        "provider_error",
+        "network",
+        "limit_reached",
+        "schema_unmet",
+        "refused",
+        "session_not_found",
+    ),
+    "failed": ("interrupted", "unreadable"),
+}
+KIND_OF: dict[str, Kind] = {word: kind for kind, causes in CAUSES.items() for word in (kind, *causes)}
+"""The kind of each cause. A kind maps to itself."""
+
+
+class Usage(Struct, frozen=True, gc=False):
+    """Tokens and cost. `input_tokens` is the uncached part. None means not reported."""
+
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    cache_read_tokens: int | None = None
+    cache_write_tokens: int | None = None
+    reasoning_tokens: int | None = None
+    cost_usd: float | None = None
+
+
+class Evidence(Struct, frozen=True, gc=False):
+    """The rule that decided, and the line (counted from 1) that it read."""
+
+    rule: str
+    basis: Basis
+    stream: Stream | None = None
+    line: int | None = None
+
+
+class Verdict(Struct, frozen=True):
+    """What happened in one turn. None means not reported."""
+
+    kind: Kind
+    cause: Cause | None
+    evidence: Evidence
+    text: str | None = None
+    structured: Any = None
+    session_id: str | None = None
+    model: str | None = None
+    usage: Usage | None = None
+    warnings: tuple[str, ...] = ()
+    message: str | None = None
+    status: int | None = None
+    hint: str | None = None
+    blocked: Block | None = None
+    resets_at: int | None = None

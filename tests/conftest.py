@@ -1,0 +1,42 @@
+import os
+import subprocess
+import sys
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from turntape.corpus import Corpus
+
+settings.register_profile(
+    "quick", derandomize=True, max_examples=100, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.register_profile("long", settings.get_profile("quick"), derandomize=False, max_examples=20_000)
+settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
+
+
+@pytest.fixture(scope="session")
+def bundled():
+    return Corpus()
+
+
+@pytest.fixture
+def turntape(tmp_path):
+    """Runs the command in an empty folder."""
+
+    def run(*args, cwd=tmp_path, input="", env=None):
+        command = [sys.executable, "-m", "turntape", *map(str, args)]
+        env = {**os.environ, **(env or {})}
+        return subprocess.run(command, cwd=cwd, input=input, env=env, capture_output=True, text=True, timeout=600)
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def need():
+    """Skips a test whose tool is missing. CI installs every tool, so there it fails instead."""
+
+    def check(present, reason):
+        if not present:
+            (pytest.fail if os.environ.get("TURNTAPE_REQUIRE_TOOLS") else pytest.skip)(reason)
+
+    return check
