@@ -1,0 +1,91 @@
+"""Puts a folder in place whole. After a kill or a full disk there is the old one or the new one, never a mixture."""
+
+import ctypes
+import errno
+import fcntl
+import os
+import shutil
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+_STAGING = ".writing"
+_ASIDE = ".replaced"
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """One holder at a time. The lock is on the folder itself, so it leaves no file and dies with its holder."""
+    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def put_folder(top: Path, target: Path, files: Mapping[str, bytes], *, replace: bool) -> None:
+    """Makes `target`, somewhere below `top`, hold exactly `files`. Raises FileExistsError unless it may be replaced."""
+    with _staging(top) as staging:
+        exists = os.path.lexists(target)
+        if exists and not replace:
+            raise FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST), str(target))
+        for name, data in files.items():
+            _write(staging / name, data)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        if not exists:
+            staging.rename(target)
+        elif not _exchange(staging, target):
+            # Two renames. If this process dies between them, the next writer puts the old folder back.
+            (top / _ASIDE).mkdir()
+            target.rename(top / _ASIDE / str(target.relative_to(top)).replace("/", " "))
+            staging.rename(target)
+
+
+def put_file(top: Path, target: Path, data: bytes) -> None:
+    """Replaces one file somewhere below `top`."""
+    with _staging(top) as staging:
+        _write(staging / target.name, data)
+        (staging / target.name).replace(target)
+
+
+@contextmanager
+def _staging(top: Path) -> Iterator[Path]:
+    """A path that is free to build in. Only the lock's holder uses it, so whatever is there is a dead writer's."""
+    with locked(top):
+        _tidy(top)
+        try:
+            yield top / _STAGING
+        finally:
+            _tidy(top)
+
+
+def _tidy(top: Path) -> None:
+    aside = top / _ASIDE
+    for old in aside.iterdir() if aside.is_dir() and not aside.is_symlink() else ():
+        home = top.joinpath(*old.name.split(" "))
+        # A cloned corpus could hold anything here, so the way back must stay inside it.
+        if home.resolve() == top.resolve() / home.relative_to(top) and home.parent.is_dir() and not home.exists():
+            old.rename(home)
+    for leftover in (aside, top / _STAGING):
+        if leftover.is_dir() and not leftover.is_symlink():
+            shutil.rmtree(leftover)
+        else:
+            leftover.unlink(missing_ok=True)
+
+
+def _write(path: Path, data: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("xb") as file:
+        file.write(data)
+        file.flush()
+        os.fsync(file.fileno())  # some file systems report a full disk only now
+
+
+def _exchange(one: Path, other: Path) -> bool:
+    """Swaps two paths in one step. False where the system or the file system cannot."""
+    libc, at_cwd, swap = ctypes.CDLL(None), -100, 2  # RENAME_EXCHANGE and RENAME_SWAP are both 2
+    if sys.platform == "darwin":
+        return bool(libc.renamex_np(bytes(one), bytes(other), swap) == 0)
+    return hasattr(libc, "renameat2") and libc.renameat2(at_cwd, bytes(one), at_cwd, bytes(other), swap) == 0
