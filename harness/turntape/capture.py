@@ -1,0 +1,115 @@
+"""Turns jobs into entries, and leaves alone each entry that a new run only confirms."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct, structs
+
+from turntape import snapshot, store
+from turntape.corpus import BUNDLED
+from turntape.derive import edited
+from turntape.entry import Entry, Notes
+from turntape.errors import DamagedEntry, TurntapeError
+from turntape.jobs import Job
+from turntape.perform import perform_all
+from turntape.run import Run
+from turntape.scrub import Surroundings
+from turntape.shape import same_run
+from turntape_parsers import classify
+
+Result = Literal["new", "changed", "unchanged", "unsupported", "failed"]
+
+
+class Outcome(Struct, frozen=True):
+    id: str
+    result: Result
+    detail: str | None = None
+
+
+def capture(
+    root: Path,
+    jobs: Sequence[Job],
+    *,
+    workers: int | None = None,
+    patterns: tuple[str, ...] = (),
+    only_stale: bool = False,
+) -> Iterator[Outcome]:
+    """Writes each job's entry into the corpus at `root`. With `only_stale`, a script that has one is not run again."""
+    runs, derived = [], []
+    for job in jobs:
+        if job.unsupported:
+            yield Outcome(job.id, "unsupported", job.unsupported)
+        elif job.scenario.base:
+            derived.append(job)
+        elif only_stale and (entry := _current(root, job)):
+            yield _kept(entry, job)
+        else:
+            runs.append(job)
+    for job, draft in perform_all(runs, workers, patterns):
+        yield Outcome(job.id, "failed", str(draft)) if isinstance(draft, TurntapeError) else _stored(root, job, draft)
+    for job in derived:
+        try:
+            yield _stored(root, job, _derived(root, job))
+        except TurntapeError as error:
+            yield Outcome(job.id, "failed", str(error))
+
+
+def confirms(entry: Entry, run: Run) -> bool:
+    """Whether a new run of the entry's scenario shows nothing new."""
+    if entry.manifest.provenance.kind == "derived":
+        return (entry.run().streams, entry.exit_code) == (run.streams, run.exit_code)
+    if not entry.manifest.unstable:
+        return same_run(entry.cli, entry.run(), run)
+    old = entry.verdict()
+    new = classify(entry.cli, run.streams["stdout"], run.streams["stderr"], run.exit_code, run.argv, run.started_at)
+    return old is not None and (old.kind, old.cause, old.blocked) == (new.kind, new.cause, new.blocked)
+
+
+def notes_for(entry: Entry, job: Job) -> Notes:
+    """What the scenario says today about an entry that is already captured."""
+    notes, manifest = job.notes(), entry.manifest
+    # An expected value that was filled in during the run belongs to that run.
+    expect = {key: entry.expect.get(key) if "{{" in str(value) else value for key, value in job.scenario.expect.items()}
+    return structs.replace(notes, expect=expect, isolation=manifest.isolation, platform=manifest.platform)
+
+
+def _current(root: Path, job: Job) -> Entry | None:
+    entry = Entry(root, job.id)
+    try:
+        entry.run()
+    except DamagedEntry:
+        return None
+    return entry if entry.manifest.scenario == job.notes().scenario else None
+
+
+def _kept(entry: Entry, job: Job) -> Outcome:
+    notes = notes_for(entry, job)
+    if all(getattr(entry.manifest, key) == getattr(notes, key) for key in Notes.__struct_fields__):
+        return Outcome(job.id, "unchanged")
+    store.rewrite_notes(entry, notes)
+    return Outcome(job.id, "changed", "the scenario's notes or expectation")
+
+
+def _stored(root: Path, job: Job, draft: store.Draft) -> Outcome:
+    if (entry := _current(root, job)) and confirms(entry, draft.run):
+        return _kept(entry, job)
+    old = Entry(root, job.id)
+    existed = old.path.exists()
+    try:
+        if existed and (old.manifest.scenario is None or old.manifest.provenance.upstream == "hosted"):
+            return Outcome(job.id, "failed", "a recorded entry has this name, and capture does not replace those")
+    except DamagedEntry as error:
+        return Outcome(job.id, "failed", f"{error}. Remove the entry to capture it again.")
+    snapshot.accept(store.write(root, draft, replace=existed))
+    return Outcome(job.id, "changed" if existed else "new")
+
+
+def _derived(root: Path, job: Job) -> store.Draft:
+    bases = [entry for layer in (root, BUNDLED) if (entry := Entry(layer, job.base_id)).path.exists()]
+    if not bases:
+        raise TurntapeError(f"its base, {job.base_id}, has not been captured")
+    run = edited(bases[0].run(), job.scenario.edit)
+    notes = structs.replace(job.notes(), isolation=bases[0].manifest.isolation, platform=bases[0].manifest.platform)
+    # The base is scrubbed already, so the result must not depend on whose machine this is.
+    return store.draft(job.pin.cli, job.pin.version, job.name, run, notes, Surroundings())

@@ -1,0 +1,31 @@
+import click
+
+from turntape.commands.options import json_option
+from turntape.terminal import say, say_json
+
+
+@click.command("cache")
+@click.option("--clear", is_flag=True, help="Remove every installed release.")
+@json_option
+def command(clear: bool, as_json: bool) -> None:
+    """List the CLI releases that turntape has installed, or remove them.
+
+    The twelve used last are kept. TURNTAPE_CACHE moves the cache.
+
+    \b
+    Example:
+      turntape cache --clear
+    """
+    from turntape.install import cache_folder, cached, remove
+
+    sizes = {}
+    for folder in cached():
+        sizes[folder.name] = sum(path.lstat().st_size for path in folder.rglob("*"))
+        if clear:
+            remove(folder)
+    if as_json:
+        say_json({"folder": str(cache_folder()), "removed" if clear else "installed": sizes})
+        return
+    for name, size in sizes.items():
+        say(f"{name:<20} {size / 1e6:>6.0f} MB")
+    say(f"{len(sizes)} releases {'removed from' if clear else 'in'} {cache_folder()}")

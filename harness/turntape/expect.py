@@ -1,0 +1,67 @@
+"""An expectation: verdict keys written from what was done to the CLI, and whether a verdict meets them."""
+
+from collections.abc import Mapping
+from typing import Any, get_args
+
+from turntape.errors import did_you_mean
+from turntape_parsers import CAUSES, KIND_OF, AuthStatus, Block, Verdict
+
+VERDICT_KEYS = tuple(key for key in Verdict.__struct_fields__ if key != "evidence")
+KEYS = (*VERDICT_KEYS, "message_has", "hint_has", "warns", "turns", "auth_status")
+_WORDS: dict[str, tuple[str, ...]] = {
+    "kind": tuple(CAUSES),
+    "cause": tuple(cause for causes in CAUSES.values() for cause in causes),
+    "blocked": get_args(Block),
+    "auth_status": get_args(AuthStatus),
+}
+
+
+def mistake_in(expect: Mapping[str, Any]) -> str | None:
+    """What is wrong with an expectation itself, if anything."""
+    for key, value in expect.items():
+        if key not in KEYS:
+            return f"`expect` has the unknown key `{key}`.{did_you_mean(key, KEYS)}"
+        if key in _WORDS and value is not None and value not in _WORDS[key]:
+            return f"`expect.{key}` cannot be `{value}`.{did_you_mean(str(value), _WORDS[key])}"
+    if not expect.get("kind"):
+        return "`expect` needs a `kind`."
+    if (cause := expect.get("cause")) and KIND_OF[cause] != expect["kind"]:
+        return f"`expect.cause` is `{cause}`, whose kind is `{KIND_OF[cause]}`, not `{expect['kind']}`."
+    turns = expect.get("turns", [])
+    if not isinstance(turns, list) or not all(isinstance(turn, dict) for turn in turns):
+        return "`expect.turns` is a list with an expectation for each turn."
+    return next(filter(None, map(mistake_in, turns)), None)
+
+
+def unmet(expect: Mapping[str, Any], found: Mapping[str, Any]) -> list[str]:
+    """A sentence for each expected key that `found`, a verdict as plain data, has with another value.
+
+    Keys that `found` lacks are not judged, so a wrapper is held only to the keys that it reports.
+    """
+    faults = []
+    for key, wanted in expect.items():
+        name = "warnings" if key == "warns" else key.removesuffix("_has")
+        if name not in found:
+            continue
+        value = found[name]
+        if key == "turns" and isinstance(value, list) and len(value) == len(wanted):
+            for number, (turn, verdict) in enumerate(zip(wanted, value, strict=True), 1):
+                faults += [f"turn {number}: {fault}" for fault in unmet(turn, verdict)]
+        elif not _meets(key, wanted, value):
+            faults.append(f"{key}: expected {_short(wanted)}, got {_short(value)}")
+    return faults
+
+
+def _meets(key: str, wanted: Any, value: Any) -> bool:
+    if key == "warns":
+        return bool(value) == bool(wanted)
+    if key.endswith("_has"):
+        return isinstance(value, str) and str(wanted) in value
+    if key == "usage" and isinstance(wanted, dict) and isinstance(value, dict):
+        return all(value.get(name) == count for name, count in wanted.items())
+    return bool(wanted == value)
+
+
+def _short(value: Any) -> str:
+    text = "null" if value is None else repr(value)
+    return text if len(text) <= 200 else f"{text[:200]}..."
