@@ -66,14 +66,6 @@ def confirms(entry: Entry, run: Run) -> bool:
     return old is not None and (old.kind, old.cause, old.blocked) == (new.kind, new.cause, new.blocked)
 
 
-def notes_for(entry: Entry, job: Job) -> Notes:
-    """What the scenario says today about an entry that is already captured."""
-    notes, manifest = job.notes(), entry.manifest
-    # An expected value that was filled in during the run belongs to that run.
-    expect = {key: entry.expect.get(key) if "{{" in str(value) else value for key, value in job.scenario.expect.items()}
-    return structs.replace(notes, expect=expect, isolation=manifest.isolation, platform=manifest.platform)
-
-
 def _current(root: Path, job: Job) -> Entry | None:
     entry = Entry(root, job.id)
     try:
@@ -84,7 +76,8 @@ def _current(root: Path, job: Job) -> Entry | None:
 
 
 def _kept(entry: Entry, job: Job) -> Outcome:
-    notes = notes_for(entry, job)
+    made = {"isolation": entry.manifest.isolation, "platform": entry.manifest.platform}
+    notes = structs.replace(job.notes(), expect=job.expect_for(entry), **made)
     if all(getattr(entry.manifest, key) == getattr(notes, key) for key in Notes.__struct_fields__):
         return Outcome(job.id, "unchanged")
     store.rewrite_notes(entry, notes)

@@ -52,6 +52,11 @@ def unmet(expect: Mapping[str, Any], found: Mapping[str, Any]) -> list[str]:
     return faults
 
 
+def label(verdict: Mapping[str, Any] | None) -> str | None:
+    """`kind/cause` of a verdict or an expectation."""
+    return "/".join(str(verdict[key]) for key in ("kind", "cause") if verdict.get(key)) if verdict else None
+
+
 def _meets(key: str, wanted: Any, value: Any) -> bool:
     if key == "warns":
         return bool(value) == bool(wanted)

@@ -1,11 +1,12 @@
 """Expands scenarios into jobs: one for each entry that a release should have."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from msgspec import Struct
 
 from turntape.corpus import Corpus
-from turntape.entry import Notes, Provenance, ScenarioRef
+from turntape.entry import Entry, Notes, Provenance, ScenarioRef
 from turntape.errors import TurntapeError, Unsupported
 from turntape.pins import Pin
 from turntape.profiles import profile_of
@@ -28,6 +29,11 @@ class Job(Struct, frozen=True):
     @property
     def base_id(self) -> str:
         return f"{self.pin.cli}/{self.pin.version}/{self.scenario.base}"
+
+    def expect_for(self, entry: Entry) -> dict[str, Any]:
+        """The scenario's expectation for an entry that is already captured. What that run filled in stays."""
+        expect = self.scenario.expect
+        return {key: entry.expect.get(key) if "{{" in str(value) else value for key, value in expect.items()}
 
     def notes(self) -> Notes:
         scenario = self.scenario

@@ -111,7 +111,7 @@ class Scenario(Script, frozen=True):
     reason: str | None = None
     happened: str | None = None
     unstable: bool = False
-    formats: list[str] = ["default"]
+    formats: tuple[str, ...] = ("default",)
     skip: str | None = None
     expect: dict[str, Any] = {}
 

@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from typing import Any, TypeVar
 
 import click
+from msgspec import to_builtins
 
-from turntape_parsers import to_json
+from turntape_parsers import Verdict, to_json
 
 T = TypeVar("T")
 
@@ -36,3 +37,21 @@ def progress(items: Iterable[T], total: int, description: str) -> Iterable[T]:
 
     console = Console(stderr=True)
     return track(items, description, total, console=console, transient=True, disable=not console.is_terminal)
+
+
+def say_verdict(verdict: Verdict) -> None:
+    """The kind and cause, then each key that is reported."""
+    say("/".join(filter(None, (verdict.kind, verdict.cause))), colour="green" if verdict.kind == "ok" else "red")
+    keys = to_builtins(verdict)
+    rule, basis, stream, line = keys.pop("evidence").values()
+    keys["usage"] = ", ".join(f"{name} {count}" for name, count in (keys["usage"] or {}).items() if count is not None)
+    keys["warnings"] = "\n".join(verdict.warnings)
+    keys["evidence"] = f"{rule} ({basis})" + (f", {stream} line {line}" if line else "")
+    for key, value in keys.items():
+        if key not in ("kind", "cause") and value not in (None, ""):
+            say(f"  {key:<11}" + (value if isinstance(value, str) else to_json(value)).replace("\n", "\n" + " " * 13))
+
+
+def markdown_text(text: str) -> str:
+    """The text on one line, with nothing in it that Markdown or a table would act on."""
+    return re.sub(r"[\\`*_\[\]<>|&~@#!]", r"\\\g<0>", printable(" ".join(text.split())))

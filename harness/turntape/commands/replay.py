@@ -1,0 +1,48 @@
+from collections import Counter
+from typing import TYPE_CHECKING
+
+import click
+
+from turntape.commands.options import corpus_option, json_option, selectors_argument
+from turntape.errors import TurntapeError
+from turntape.terminal import say, say_json
+
+if TYPE_CHECKING:
+    from turntape.corpus import Corpus
+
+
+@click.command("replay")
+@selectors_argument
+@click.option("--update", is_flag=True, help="Accept each changed reading that meets its entry's expectation.")
+@corpus_option
+@json_option
+def command(selectors: tuple[str, ...], update: bool, corpus: "Corpus", as_json: bool) -> None:
+    """Read stored entries again, offline, and fail on any that is read wrongly or differently.
+
+    A selector is an entry's id, its leading segments, or a glob. Without one, the project's corpus is replayed, or the
+    bundled one where there is none.
+
+    \b
+    Example:
+      turntape replay claude/2.1.358 '*/throttled'
+    """
+    from turntape.replay import replay
+
+    entries = corpus.select(selectors) if selectors else corpus.own()
+    if update and all(entry.corpus != corpus.project for entry in entries):
+        raise TurntapeError("These entries are in the bundled corpus, which is read-only. --update changes a project's.")
+    results = [replay(entry, update and entry.corpus == corpus.project) for entry in entries]
+    counts = Counter(replayed.result for replayed in results)
+    if as_json:
+        say_json(results)
+    else:
+        for replayed in results:
+            if replayed.result != "passed":
+                say(f"{replayed.result.upper()} {replayed.id}", colour="red" if replayed.result == "failed" else None)
+                say("\n".join(f"  {line}" for line in replayed.explained()))
+        if any(replayed.result == "failed" and replayed.changes and not replayed.unmet for replayed in results):
+            say("If a change is right, accept it with `turntape replay --update`.")
+        updated = f", {counts['updated']} updated" if update else ""
+        summary = f"replay: {counts['passed']} passed, {counts['failed']} failed{updated}"
+        say(summary, colour="red" if counts["failed"] else "green")
+    raise SystemExit(1 if counts["failed"] else 0)

@@ -1,0 +1,67 @@
+import shlex
+from typing import TYPE_CHECKING
+
+import click
+
+from turntape.commands.options import complete_id, corpus_option, json_option
+from turntape.terminal import say, say_json, say_verdict
+from turntape_parsers import to_json
+
+if TYPE_CHECKING:
+    from turntape.corpus import Corpus
+    from turntape.entry import Entry
+
+_WIDTH = 160
+
+
+@click.command("show")
+@click.argument("entry_id", metavar="ID", shell_complete=complete_id)
+@click.option("--full", is_flag=True, help="Print long lines whole. The deciding line always is.")
+@corpus_option
+@json_option
+def command(entry_id: str, full: bool, corpus: "Corpus", as_json: bool) -> None:
+    """Print one entry, with `>` before the line that decided its verdict.
+
+    \b
+    Example:
+      turntape show claude/2.1.205/heartbeat-then-404
+    """
+    entry = corpus.entry(entry_id)
+    run, verdict = entry.run(), entry.verdict()
+    stored = {**run.streams, **{f"files/{name}": data for name, data in run.files.items()}}
+    texts = {name: data.decode(errors="backslashreplace") for name, data in stored.items()}
+    if as_json:
+        say_json({"id": entry.id, "path": str(entry.path), "entry": entry.manifest, "verdict": verdict, **texts})
+        return
+    _say_heading(entry)
+    deciding = (verdict.evidence.stream, verdict.evidence.line) if verdict else None
+    for name, text in texts.items():
+        if text:
+            say(f"\n{name}", colour="cyan")
+            for number, line in enumerate(text.removesuffix("\n").split("\n"), 1):
+                if (name, number) == deciding:
+                    say(f"> {number:>3}  {line}", colour="yellow")
+                else:
+                    say(f"  {number:>3}  {line if full or len(line) <= _WIDTH else line[:_WIDTH] + '...'}")
+    if verdict:
+        say()
+        say_verdict(verdict)
+
+
+def _say_heading(entry: "Entry") -> None:
+    manifest, origin = entry.manifest, entry.manifest.provenance
+    say(entry.id, colour="cyan")
+    rows = {
+        "shows": manifest.description,
+        "command": shlex.join([entry.cli, *entry.argv]),
+        "exit code": f"{'unknown' if entry.exit_code is None else entry.exit_code} (ended by {manifest.ended_by})",
+        "provenance": f"derived from {origin.base}" if origin.base else f"captured, upstream {origin.upstream}",
+        "edit": origin.edit and to_json(origin.edit),
+        "reason": origin.reason,
+        "source": origin.source,
+        "happened": manifest.happened,
+        "expect": to_json(entry.expect) if entry.expect else "unreviewed",
+    }
+    for name, value in rows.items():
+        if value:
+            say(f"  {name:<11}{value}")

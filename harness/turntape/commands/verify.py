@@ -1,0 +1,37 @@
+from typing import TYPE_CHECKING
+
+import click
+
+from turntape.commands.options import corpus_option, json_option, selectors_argument
+from turntape.terminal import say, say_json
+
+if TYPE_CHECKING:
+    from turntape.corpus import Corpus
+
+
+@click.command("verify")
+@selectors_argument
+@click.option("--update", is_flag=True, help="Rewrite the generated part of PROVENANCE.md.")
+@corpus_option
+@json_option
+def command(selectors: tuple[str, ...], update: bool, corpus: "Corpus", as_json: bool) -> None:
+    """Check the corpus itself: checksums, format, provenance, pins, leaks and PROVENANCE.md.
+
+    \b
+    Example:
+      turntape verify
+    """
+    from turntape.verify import Verifier
+
+    entries = corpus.select(selectors) if selectors else corpus.own()
+    verifier = Verifier(corpus)
+    problems = list(verifier.problems(entries))
+    if not selectors:
+        problems += verifier.whole(entries, update and corpus.project is not None)
+    if as_json:
+        say_json({"entries": len(entries), "problems": problems})
+    else:
+        for problem in problems:
+            say(f"{problem.where}: {problem.what}")
+        say(f"verify: {len(entries)} entries, {len(problems)} problems", colour="red" if problems else "green")
+    raise SystemExit(1 if problems else 0)

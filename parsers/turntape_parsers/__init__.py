@@ -1,0 +1,37 @@
+"""Reads what a headless coding-agent CLI printed: bytes to events to a verdict.
+
+Pure: no files, processes, clock or environment.
+"""
+
+from . import events
+from ._json import load_json, to_json
+from ._parser import Parser, classify, detect_format
+from ._rules import INFERRED
+from ._verdict import CAUSES, KIND_OF, AuthStatus, Block, Cause, Evidence, Kind, Usage, Verdict
+from .dialects import CLIS, Call, auth_status, describe_call, detectable_blocks, grammar_of, rules
+
+__all__ = [
+    "CAUSES",
+    "CLIS",
+    "INFERRED",
+    "KIND_OF",
+    "AuthStatus",
+    "Block",
+    "Call",
+    "Cause",
+    "Evidence",
+    "Kind",
+    "Parser",
+    "Usage",
+    "Verdict",
+    "auth_status",
+    "classify",
+    "describe_call",
+    "detect_format",
+    "detectable_blocks",
+    "events",
+    "grammar_of",
+    "load_json",
+    "rules",
+    "to_json",
+]

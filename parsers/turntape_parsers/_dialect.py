@@ -1,0 +1,111 @@
+"""What a dialect module provides: record types that read themselves into a turn, and a table of its CLI's facts."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from datetime import UTC, tzinfo
+from functools import cache
+from typing import Any, ClassVar, TypeVar, Union
+
+import msgspec
+from msgspec import Struct
+
+from ._rules import Rule
+from ._turn import Failure, Line, Turn
+from ._verdict import AuthStatus, Block
+from .events import Event, Unknown
+
+Content = TypeVar("Content")
+"""The type of a field that only events need. With events off it is `Raw`, which the decoder steps over."""
+
+
+class Shape(Struct, gc=False):
+    """A part of a record. It lists only the fields that are read, so added fields cost nothing and break nothing."""
+
+
+class Record(Shape, gc=False):
+    def read(self, reader: Any, line: int) -> None:
+        """Adds what the record says to the reader's turn, and emits its events."""
+
+
+def passed_over(*tags: str, field: str = "type") -> tuple[type, ...]:
+    """Record types that are known and tell nothing."""
+    return tuple(msgspec.defstruct("PassedOver", [], bases=(Record,), tag=tag, tag_field=field) for tag in tags)
+
+
+class Dialect:
+    """Reads one run in one output format. State that a run has not set yet is the class's default."""
+
+    format: ClassVar[str]
+    records: ClassVar[tuple[Any, ...]] = ()
+    """None for a plain-text format."""
+    content_prefixes: ClassVar[tuple[bytes, ...]] = ()
+    """How the records begin that only make events. They cannot touch a verdict, so with events off they are skipped."""
+    blocks: ClassVar[frozenset[Block]] = frozenset()
+
+    turn: Turn
+    emit: Callable[[Event], None] | None = None
+    report: Callable[[], None] | None = None
+    schema = False
+    session_id: str | None = None
+    model: str | None = None
+
+    @staticmethod
+    def owns(record: dict[str, Any]) -> bool:
+        """Whether this record can only be of this dialect."""
+        return False
+
+    def read_untagged(self, record: dict[str, Any], line: int) -> bool:
+        """Reads a record that has no type field, if the dialect has those."""
+        return False
+
+    def conclude(self, text: str, diagnostics: Callable[[], list[Line]], exit_code: int | None) -> None:
+        """Completes the turn from what is known at the end. `text` is stdout, in a plain-text format."""
+
+    def begin(self) -> None:
+        if self.turn.end:
+            self.turn = Turn()
+
+    def end(self, line: int, failure: Failure | None = None) -> None:
+        self.turn.end, self.turn.failure = line, failure
+        if self.report:
+            self.report()
+
+    def unknown(self, record: Any, line: int) -> None:
+        self.turn.unknown_line = line
+        if self.emit:
+            self.emit(Unknown(line, record))
+
+    def answer_plainly(self, text: str, exit_code: int | None) -> None:
+        """Plain text has no terminal record: exit 0 with output stands for one."""
+        if exit_code == 0 and text.strip():
+            self.turn.end, self.turn.basis = 1, "exit"
+            self.turn.answer = text.strip("\r\n")
+
+
+class Cli(Struct, frozen=True):
+    grammar: dict[str, Any]
+    dialects: Sequence[type[Dialect]]
+    """The usual JSON format first, plain text last."""
+    rules: Sequence[Rule]
+    """Tried before the shared rules."""
+    login_hint: str
+    auth_status: Callable[[str], AuthStatus] | None = None
+    """Reads the output of the CLI's login probe, if it has a free one."""
+    reset_zone: tzinfo | None = UTC
+    """The zone of a time that the CLI prints without one. None is the local zone, which `started_at` gives."""
+    narration: str = r"(?!)"
+    """Matches the diagnostics that the CLI also prints when all is well."""
+
+
+@cache
+def record_type(dialect: type[Dialect], content: Any) -> Any:
+    members = tuple(kind[content] if getattr(kind, "__parameters__", ()) else kind for kind in dialect.records)
+    return Union[members]  # noqa: UP007  (built at run time)
+
+
+def codes(*values: object) -> tuple[str, ...]:
+    return tuple(value for value in values if value and isinstance(value, str))
+
+
+def joined(parts: Iterable[Any]) -> str:
+    """The text of a list of content blocks."""
+    return "".join(str(part.get("text", "")) for part in parts if isinstance(part, Mapping))
