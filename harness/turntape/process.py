@@ -50,15 +50,20 @@ _INTERRUPTS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
 _DONE = 0  # no signal has this number
 
 
-class TooLarge(TurntapeError):
-    """The command ran to its end and its output was passed on, but there is no recording."""
+class NotStored(TurntapeError):
+    """The command ran to its end and its output was passed on, but there is no entry."""
 
-    def __init__(self, exit_code: int) -> None:
-        super().__init__(exit_code)
+    def __init__(self, message: str, exit_code: int | None = None) -> None:
+        super().__init__(message)
         self.exit_code = exit_code
 
-    def __str__(self) -> str:
-        return f"Nothing was recorded: a recording must fit in {LIMIT >> 20} MiB, and in memory."
+
+def limit_in_words() -> str:
+    return f"a recording must fit in {LIMIT >> 20} MiB, and in memory."
+
+
+def too_large(exit_code: int | None) -> NotStored:
+    return NotStored(f"Nothing was recorded: {limit_in_words()}", exit_code)
 
 
 def tape(
@@ -73,14 +78,14 @@ def tape(
     on_start: Callable[[int], None] | None = None,
     on_full: Callable[[], None] = lambda: None,
     program_words: int = 1,
-    end_group: bool = True,
+    contained: bool = True,
 ) -> Run:
     """Runs `command` in a process group of its own, whose id `on_start` is given.
 
     `stdin`, `stdout` and `stderr` are descriptors to pass through from and to, and stay open. On the main thread,
     Ctrl-C and its kin are passed to the group, and the run comes back with `ended_by` "interrupt".
-    `on_full` is called the moment the run outgrows `LIMIT`; `TooLarge` is raised when it ends.
-    Without `end_group`, what a command leaves running when it ends by itself is left alone.
+    `on_full` is called the moment the run outgrows `LIMIT`; `NotStored` is raised when it ends.
+    A `contained` command inherits no other descriptor, and what it leaves running is killed when it ends.
     """
     news: SimpleQueue[int] = SimpleQueue()
     started_at = datetime.now().astimezone(_zone(env))
@@ -90,7 +95,7 @@ def tape(
         reel.keep("stdin", b"")
     with ExitStack() as stack:
         stack.enter_context(catching_interrupts(news.put))
-        child, pipes = _spawn(command, env, cwd, has_stdin=stdin is not None)
+        child, pipes = _spawn(command, env, cwd, has_stdin=stdin is not None, contained=contained)
         stop_read, stop_write = (stack.enter_context(open(fd, "rb", 0)) for fd in os.pipe())  # noqa: PTH123
         ends = zip(STREAMS, pipes, (stdin, stdout, stderr), strict=True)
         pumps = [Pump(name, reel, pipe, outside, stop_read.fileno()) for name, pipe, outside in ends]
@@ -103,7 +108,7 @@ def tape(
             ended_by = _wait(child, news, deadline)
             _join(pumps[1:], LINGER)
             cut_short = ended_by in ("timeout", "interrupt")
-            if cut_short or end_group:
+            if cut_short or contained:
                 _signal_group(child, signal.SIGKILL)
         stop_write.close()
         # A slow reader is owed the rest of the output, but cannot hold up a run that somebody wants ended.
@@ -111,7 +116,7 @@ def tape(
             if cut_short or not news.empty() or _left(deadline) == 0:
                 break
     if reel.full:
-        raise TooLarge(child.returncode)
+        raise too_large(child.returncode)
     return Run(
         argv=tuple(command[program_words:]),
         streams=reel.streams(),
@@ -136,7 +141,7 @@ def catching_interrupts(caught: Callable[[int], None]) -> Iterator[None]:
 
 
 def _spawn(
-    command: Sequence[str], env: Mapping[str, str], cwd: str | Path, *, has_stdin: bool
+    command: Sequence[str], env: Mapping[str, str], cwd: str | Path, *, has_stdin: bool, contained: bool
 ) -> tuple["subprocess.Popen[bytes]", tuple[int, int, int]]:
     """The process, and our ends of its three pipes."""
     (their_in, our_in), (our_out, their_out), (our_err, their_err) = os.pipe(), os.pipe(), os.pipe()
@@ -144,7 +149,14 @@ def _spawn(
     try:
         source = their_in if has_stdin else subprocess.DEVNULL
         child = subprocess.Popen(
-            command, env=env, cwd=cwd, stdin=source, stdout=their_out, stderr=their_err, start_new_session=True
+            command,
+            env=env,
+            cwd=cwd,
+            stdin=source,
+            stdout=their_out,
+            stderr=their_err,
+            close_fds=contained,
+            start_new_session=True,
         )
     except OSError as error:
         for descriptor in ours:

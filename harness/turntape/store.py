@@ -20,7 +20,7 @@ from turntape.run import Run
 from turntape.scrub import Scrubber, Surroundings
 
 _LONGEST_SEGMENT = 80
-_GIT_ATTRIBUTES = "# Entries are exact bytes: git must not convert their line endings.\nentries/** -text\n"
+_GIT_ATTRIBUTES = "# Exact bytes: git must not convert their line endings.\nentries/** -text\nsnapshots/** -text\n"
 
 
 class EntryExists(TurntapeError):
@@ -83,7 +83,8 @@ def draft(cli: str, version: str, name: str, run: Run, notes: Notes, surrounding
 
 def check_free(corpus_root: Path, new_id: str, *, replace: bool = False) -> None:
     """Raises what `write` would, so that nobody pays for a run that cannot be kept."""
-    target = _inside(corpus_root, new_id)
+    target = _inside(corpus_root, f"entries/{new_id}")
+    _inside(corpus_root, f"snapshots/{new_id}.json")
     if target.exists() and not replace:
         raise EntryExists(new_id)
     for folder in (corpus_root / "entries", target.parent):
@@ -112,7 +113,7 @@ def rewrite_notes(entry: Entry, notes: Notes, surroundings: Surroundings | None 
     """Changes what an entry says about its run. The run, and where it was made, stay as they are."""
     notes = _scrubbed(notes, Scrubber(surroundings or Surroundings.here()))
     said = {key: getattr(notes, key) for key in Notes.__struct_fields__ if key not in ("platform", "isolation")}
-    target = _inside(entry.corpus, entry.id) / ENTRY_FILE
+    target = _inside(entry.corpus, f"entries/{entry.id}") / ENTRY_FILE
     put_file(entry.corpus / "entries", target, _entry_json(structs.replace(entry.manifest, **said)))
     return Entry(entry.corpus, entry.id)
 
@@ -126,9 +127,9 @@ def _segment(text: str, what: str) -> str:
     return text
 
 
-def _inside(corpus_root: Path, new_id: str) -> Path:
+def _inside(corpus_root: Path, relative: str) -> Path:
     path = corpus_root
-    for part in ("entries", *new_id.split("/")):
+    for part in relative.split("/"):
         path /= part
         if path.is_symlink():
             raise TurntapeError(f"{path} is a symbolic link, which could lead out of the corpus.")
