@@ -1,0 +1,95 @@
+"""Finds are spans of the raw bytes. Replacing only those spans is what keeps every other byte as it was."""
+
+import io
+import re
+from array import array
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from operator import attrgetter
+
+from msgspec import Struct, structs
+
+HOME_PLACEHOLDER = "/home/user"
+CWD_PLACEHOLDER = "/workspace"
+SECRET = "<redacted-{}>"
+PLACEHOLDER = re.compile(
+    r"<redacted(?:-\d+)?>|user\d+@example\.com|0{8}-0000-4000-8000-0{6}\d{6}|/home/user\b|/workspace(?:-\d+)?\b"
+    r"|\b(?:mcp-server|plugin|skill|agent|style)-\d+\b"
+)
+
+
+class Kind(Struct, frozen=True):
+    rule: str
+    placeholder: str = SECRET
+    """`{}` stands for the value's number in the entry."""
+    recurs: bool = False
+    """The value was known by its context, and has to be looked for where it has none."""
+
+
+class Find(Struct, gc=False):
+    start: int
+    end: int
+    kind: Kind
+    value: str = ""
+    """Decoded, so that each spelling of a value gets the same placeholder."""
+
+
+class View:
+    """Pieces of some bytes laid end to end, with the way back from a span of the whole to its pieces."""
+
+    def __init__(self, text: bytes = b"") -> None:
+        self.text = bytearray(text)
+        self.offsets = array("q")
+        self.sources = array("q")
+
+    def add(self, piece: bytes, source: int) -> None:
+        self.offsets.append(len(self.text))
+        self.sources.append(source)
+        self.text += piece
+
+    def source(self, offset: int) -> int:
+        index = bisect_right(self.offsets, offset) - 1
+        return self.sources[index] + offset - self.offsets[index]
+
+    def spanning(self, find: Find) -> Find:
+        """For pieces that stand for all of the source, as decoded escapes do."""
+        return structs.replace(find, start=self.source(find.start), end=self.source(find.end))
+
+    def scattered(self, find: Find) -> Iterator[Find]:
+        """For pieces with other bytes between them. The first gets the placeholder and the rest are emptied."""
+        start, kind = find.start, find.kind
+        while start < find.end:
+            following = bisect_right(self.offsets, start)
+            end = min(find.end, self.offsets[following]) if following < len(self.offsets) else find.end
+            source = self.source(start)
+            yield Find(source, source + end - start, kind, find.value)
+            start, kind = end, Kind(kind.rule, "")
+
+
+def disjoint(finds: Iterable[Find]) -> list[Find]:
+    """In order. A find inside another is dropped, and one that sticks out keeps the part that does."""
+    kept: list[Find] = []
+    for find in sorted(finds, key=attrgetter("start")):
+        if not kept or find.start >= kept[-1].end:
+            kept.append(find)
+        elif find.end > kept[-1].end:
+            if find.start == kept[-1].start:
+                kept[-1] = find
+            else:
+                kept.append(structs.replace(find, start=kept[-1].end))
+    return kept
+
+
+def replaced(data: bytes, edits: Iterable[tuple[Find, bytes]], cuts: Iterable[int]) -> tuple[bytes, list[int]]:
+    """The new bytes, and where each of the ascending offsets `cuts` falls in them."""
+    out, source, done = io.BytesIO(), memoryview(data), 0
+    waiting, moved = list(cuts)[::-1], []
+    for find, placeholder in edits:
+        while waiting and waiting[-1] <= find.start:
+            moved.append(out.tell() + max(waiting.pop() - done, 0))
+        out.write(source[done : find.start])
+        out.write(placeholder)
+        done = find.end
+    moved += [out.tell() + max(cut - done, 0) for cut in reversed(waiting)]
+    out.write(source[done:])
+    return out.getvalue(), moved

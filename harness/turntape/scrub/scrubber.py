@@ -1,0 +1,186 @@
+"""Puts the parts together: find, learn what recurs, find that too, then replace."""
+
+import codecs
+import json
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
+from itertools import accumulate, chain
+from typing import Any, NamedTuple
+
+from msgspec import structs
+
+from turntape.run import STREAMS, Chunk, Run
+from turntape.scrub import extensions, known
+from turntape.scrub.deltas import Deltas
+from turntape.scrub.escapes import STRING, decoded
+from turntape.scrub.finds import CWD_PLACEHOLDER, PLACEHOLDER, Find, Kind, disjoint, replaced
+from turntape.scrub.patterns import Patterns
+from turntape.scrub.rules import RULES, Email
+from turntape.scrub.scanner import Probe, Scanner
+from turntape.scrub.surroundings import Surroundings
+
+_PROBES: list[Probe] = [*RULES, Email(), *extensions.PROBES]
+_WIDE = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+_OPENING = 1 << 18
+_STATED_CWD = re.compile(rf'"cwd": ?"({STRING})"|\nworkdir: ([^\r\n]++)'.encode())
+_HOME = re.compile(r"(?:[A-Za-z]:)?[/\\](?:home|Users)[/\\]([^/\\]+)([/\\].)?")
+
+
+class Leak(NamedTuple):
+    rule: str
+    line: int
+
+
+class _Document:
+    """One stored file, and what has been found in it so far."""
+
+    def __init__(self, stored: bytes) -> None:
+        self.stored = self.data = stored
+        self.wide = _WIDE.get(stored[:2])
+        if self.wide:
+            self.data = stored[: len(stored) & ~1].decode(self.wide, "surrogatepass").encode(errors="surrogatepass")
+        self.finds: list[Find] = []
+        self._deltas: Deltas | None = None
+
+    def search(self, finder: Callable[[bytes], Iterable[Find]]) -> None:
+        deltas = self._deltas = self._deltas or Deltas(self.data)
+        # A piece is judged only as part of its whole text.
+        found = [find for find in finder(self.data) if not deltas.hold(find.start)]
+        for text in deltas.texts:
+            for find in disjoint(finder(bytes(text.text) + b'"')):
+                find.start, find.end = max(find.start, 1), min(find.end, len(text.text))
+                found += text.scattered(find)
+        self.finds = disjoint(self.finds + found)
+
+    def rewritten(self, placeholder: Callable[[Find], bytes], cuts: list[int]) -> tuple[bytes, list[int]]:
+        self._deltas = None  # Up to a copy of the stream, which must go before the next is made.
+        if not self.finds:
+            return self.stored, cuts
+        data, moved = replaced(self.data, ((find, placeholder(find)) for find in self.finds), cuts)
+        if self.wide:
+            data = data.decode(errors="surrogatepass").encode(self.wide, "surrogatepass")
+            moved = [cut * len(data) // len(self.stored) for cut in cuts]
+        return data, moved
+
+
+class Scrubber:
+    """Scrubs the parts of one entry. A value gets the same placeholder in all of them, so give it the run first."""
+
+    def __init__(self, surroundings: Surroundings) -> None:
+        self._surroundings = surroundings
+        self._probes = [*known.known_in(surroundings), *_PROBES]
+        self._scanner: Scanner | None = None
+        self._patterns = Patterns(surroundings.patterns)
+        self._learned: set[str] = set()
+        self._placeholders: dict[str, bytes] = {}
+        self._counts: Counter[str] = Counter()
+        self._fired: set[str] = set()
+
+    @property
+    def fired(self) -> tuple[str, ...]:
+        """The rules that have replaced something."""
+        return tuple(sorted(self._fired))
+
+    def run(self, run: Run) -> Run:
+        streams = {name: _Document(run.streams[name]) for name in STREAMS}
+        files = {name: _Document(data) for name, data in run.files.items()}
+        call = _Document(_dumped([run.argv, run.cwd, run.env]))
+        self._learn_folders(streams.values())
+        self._search([call, *streams.values(), *files.values()])
+        argv, cwd, env = json.loads(self._rewritten(call))
+        scrubbed, ends = {}, {}
+        for name, document in streams.items():
+            cuts = list(accumulate(chunk.length for chunk in run.timeline if chunk.stream == name))
+            scrubbed[name], ends[name] = document.rewritten(self._placeholder, cuts)
+        lengths = {name: map(int.__sub__, cuts, [0, *cuts]) for name, cuts in ends.items()}
+        # A chunk that held only the middle of a secret goes: on stdin, an empty one would mean its closing.
+        timeline = [
+            Chunk(chunk.stream, length, chunk.time)
+            for chunk in run.timeline
+            if (length := next(lengths[chunk.stream])) or not chunk.length
+        ]
+        stored = {name: self._rewritten(document) for name, document in files.items()}
+        return structs.replace(
+            run, argv=tuple(argv), cwd=cwd, env=env, streams=scrubbed, timeline=timeline, files=stored
+        )
+
+    def value(self, value: Any) -> Any:
+        """Anything that JSON can hold. Tuples come back as lists."""
+        document = _Document(_dumped(value))
+        self._search([document])
+        return json.loads(self._rewritten(document))
+
+    def _search(self, documents: Sequence[_Document]) -> None:
+        scanner = self._scanner = self._scanner or Scanner(self._probes)
+        for document in documents:
+            document.search(lambda data: chain(scanner.finds(data), self._patterns.finds(data)))
+        if learned := [probe for document in documents for probe in self._recurring(document.finds)]:
+            self._add(learned)
+            scanner = Scanner(learned)
+            for document in documents:
+                document.search(scanner.finds)
+
+    def _recurring(self, finds: list[Find]) -> Iterator[Probe]:
+        for find in finds:
+            if find.kind.recurs and find.value not in self._learned:
+                self._learned.add(find.value)
+                elsewhere = extensions.mentions if find.kind.rule == extensions.RULE else known.secret
+                yield from elsewhere(find.kind, find.value)
+
+    def _learn_folders(self, streams: Iterable[_Document]) -> None:
+        """A log from another machine states its working directory, and often its user with it."""
+        here = self._surroundings
+        ours = tuple(f"{path}/" for path in (here.cwd, *here.paths, *here.paths.values()) if path and path != "/")
+        for stream in streams:
+            if not (stated := _STATED_CWD.search(stream.data, 0, _OPENING)):
+                continue
+            cwd = decoded(stated[1] or b"") if stated[2] is None else stated[2].decode(errors="surrogateescape")
+            if cwd == here.home or f"{cwd}/".startswith(ours) or PLACEHOLDER.match(cwd):
+                continue
+            if home := _HOME.match(cwd):
+                self._add(known.user(home[1]))
+            if not home or home[2]:
+                self._add(known.folder(Kind("cwd", CWD_PLACEHOLDER), cwd))
+
+    def _add(self, probes: Iterable[Probe]) -> None:
+        self._probes += probes
+        self._scanner = None
+
+    def _rewritten(self, document: _Document) -> bytes:
+        return document.rewritten(self._placeholder, [])[0]
+
+    def _placeholder(self, find: Find) -> bytes:
+        self._fired.add(find.kind.rule)
+        form = find.kind.placeholder
+        if "{" not in form:
+            return form.encode()
+        value = extensions.in_tool_name(find.value) if find.kind.rule == extensions.RULE else find.value
+        key = f"{form == '{}'}{value}"  # A number has to stay a number.
+        if key not in self._placeholders:
+            self._counts[form] += 1
+            self._placeholders[key] = form.format(self._counts[form]).encode()
+        return self._placeholders[key]
+
+
+def find_leaks(data: bytes, patterns: Iterable[str] = ()) -> list[Leak]:
+    """What the rules that need no surroundings would still remove. A leak never holds the secret."""
+    document, own = _Document(data), Patterns(patterns)
+    document.search(lambda text: chain(_plain_scanner().finds(text), own.finds(text)))
+    leaks, line, counted = [], 1, 0
+    for find in document.finds:
+        line += document.data.count(b"\n", counted, find.start)
+        counted = find.start
+        if find.kind.placeholder:
+            leaks.append(Leak(find.kind.rule, line))
+    return list(dict.fromkeys(leaks))
+
+
+@cache
+def _plain_scanner() -> Scanner:
+    return Scanner(_PROBES)
+
+
+def _dumped(value: Any) -> bytes:
+    return json.dumps(value, ensure_ascii=False).encode(errors="backslashreplace")
