@@ -1,48 +1,201 @@
-"""What a run shows once its ids, times, durations and unstable order are set aside.
+"""The one comparison of two runs, which capture, the live suite and drift all use.
 
-Capture, the live suite and drift all compare runs through this. Its rules name kinds of key and value, never a CLI.
+A run's shape is its outcome and a tree of the record types, fields and values that it printed. What `volatile` names
+is left out. So is the order of records, except where it changes the verdict.
 """
 
-import re
 from collections.abc import Iterator
-from functools import lru_cache
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
 
+from turntape.records import pieces, tags
 from turntape.run import Run
-from turntape_parsers import load_json
+from turntape.volatile import steady_text, volatile_key
+from turntape_parsers import CLIS, classify, to_json
 
-_VOLATILE_KEY = re.compile(r"(?:^|_)(?:u?u?ids?|timestamp|at|ms|durations?|time|pid|elapsed)(?:_|$)")
-_VOLATILE_TEXT = re.compile(
-    r"[0-9a-f]{8}(?:[-_][0-9a-f]{4}){3}[-_][0-9a-f]{12}"
-    r"|\d{4}-\d\d-\d\d(?:[T ]\d\d[:-]\d\d[:-]\d\d(?:[.-]\d+)?Z?)?"
-    r"|\b\d\d?(?::\d\d)* ?[aApP][mM]\b"
-    r"|\b\d+(?:\.\d+)? ?(?:ms|s|seconds?)\b"
-    r"|\b[0-9a-f]{12,}\b"
-)
+
+class Step(NamedTuple):
+    """One step down a tree: to a field, to the items of an array, to the values of a map, or to a type of record."""
+
+    kind: Literal["stream", "field", "items", "map", "type"]
+    name: str = ""
+
+
+Path = tuple[Step, ...]
+Change = Literal["verdict", "exit", "removed", "retyped", "value", "count", "first key", "added"]
+
+_ITEMS, _MAP = Step("items"), Step("map")
+_JSON_TYPES = {dict: "object", list: "array", str: "string", int: "number", float: "number", bool: "boolean"}
+_DEEPEST = 40
+
+
+class Difference(NamedTuple):
+    """For a `value`, `before` and `after` are lists: the values that only one side has. Else they are examples."""
+
+    change: Change
+    path: Path
+    before: Any
+    after: Any
+
+
+@dataclass(slots=True)
+class Node:
+    """Everything that a run printed at one path."""
+
+    example: Any = None
+    count: int = 0
+    first_key: str | None = None
+    types: dict[str, Any] = field(default_factory=dict)
+    """An example of each JSON type."""
+    values: dict[Any, Any] = field(default_factory=dict)
+    """Each steady value, with one that it stands for."""
+    children: dict[Step, "Node"] = field(default_factory=dict)
+
+    def child(self, step: Step, example: Any) -> "Node":
+        if step not in self.children:
+            self.children[step] = Node(example)
+        return self.children[step]
+
+    def walk(self, path: Path = ()) -> Iterator[tuple[Path, "Node"]]:
+        yield path, self
+        for step, child in self.children.items():
+            yield from child.walk((*path, step))
+
+
+class Shape:
+    """`version` is the CLI's, so that a run which only names its own release equals one of another release."""
+
+    def __init__(self, cli: str, run: Run, version: str | None = None) -> None:
+        self._version = version
+        self.ending = "did not end" if run.ended_by == "timeout" else run.exit_code
+        self.verdict = self._verdict(cli, run) if cli in CLIS else {}
+        self.tree = Node()
+        outputs = {"stdout": run.streams["stdout"], "stderr": run.streams["stderr"], **run.files}
+        for name, data in outputs.items():
+            stream = self.tree.child(Step("stream", name), data.decode(errors="replace"))
+            for value, _, _ in pieces(data):
+                if not isinstance(value, str):
+                    self._add_records(stream, value)
+                elif (line := self._steady(value)).strip():
+                    stream.values.setdefault(line, value)
+
+    def _verdict(self, cli: str, run: Run) -> dict[str, Any]:
+        verdict = classify(cli, run.streams["stdout"], run.streams["stderr"], run.exit_code, run.argv, run.started_at)
+        return {
+            "kind": "/".join(filter(None, (verdict.kind, verdict.cause))),
+            "blocked": verdict.blocked,
+            "status": verdict.status,
+            "resets_at": verdict.resets_at and "<time>",
+            "text": verdict.text and self._steady(verdict.text),
+            "structured": None if verdict.structured is None else self._steady(to_json(verdict.structured)),
+        }
+
+    def _add_records(self, stream: Node, value: Any) -> None:
+        for record in value if isinstance(value, list) else [value]:
+            untagged = not (isinstance(record, dict) and tags(record))
+            node = self._add(stream.child(Step("type"), record) if untagged else stream, record, False, 0)
+            node.count += 1
+            if not untagged:
+                node.first_key = next(iter(record))
+
+    def _add(self, node: Node, value: Any, volatile: bool, depth: int) -> Node:
+        """Returns the node that holds the value's fields."""
+        node.types.setdefault(_JSON_TYPES.get(type(value), "null"), value)
+        if depth > _DEEPEST or value is None:
+            return node
+        if isinstance(value, dict):
+            found = dict(tags(value))
+            for name in found.values():
+                node = node.child(Step("type", self._steady(name)), value)
+            for key, item in value.items():
+                if key not in found:
+                    child = node.child(step := step_to(key), item)
+                    if step is _MAP:
+                        child.values.setdefault(self._steady(key), key)
+                    self._add(child, item, volatile_key(key), depth + 1)
+        elif isinstance(value, list):
+            items = node.child(_ITEMS, value)
+            for item in value:
+                self._add(items, item, volatile, depth + 1)
+        elif not volatile or isinstance(value, bool):
+            node.values.setdefault(self._steady(value) if isinstance(value, str) else value, value)
+        return node
+
+    def _steady(self, text: str) -> str:
+        return steady_text(text.replace(self._version, "<version>") if self._version else text)
+
+
+def step_to(key: str) -> Step:
+    """A key that is no identifier, such as a model's name, is data."""
+    return Step("field", key) if key.isidentifier() else _MAP
+
+
+def place(path: Path) -> str:
+    """A path as people read it: `result/success: usage.input_tokens`, or `stderr`."""
+    stream, *steps = path
+    record = []
+    while steps and steps[0].kind == "type":
+        record.append(steps.pop(0).name)
+    forms = {"field": ".{}", "map": ".*", "items": "[]", "type": "<{}>"}
+    fields = "".join(forms[step.kind].format(step.name) for step in steps).lstrip(".")
+    where = " ".join(filter(None, ["" if stream.name == "stdout" else stream.name, "/".join(record)])) or stream.name
+    return f"{where}: {fields}" if fields else where
 
 
 def same_run(cli: str, a: Run, b: Run) -> bool:
     """Whether only ids, times, durations and unstable order differ."""
-    return a.exit_code == b.exit_code and set(_lines(a)) == set(_lines(b))
+    return not any(differences(Shape(cli, a), Shape(cli, b)))
 
 
-def _lines(run: Run) -> Iterator[tuple[str, str]]:
-    for stream in ("stdout", "stderr"):
-        for line in run.streams[stream].split(b"\n"):
-            try:
-                yield stream, repr(_steady(load_json(line)))
-            except ValueError:
-                yield stream, _steady(line.decode(errors="replace"))
+def differences(old: Shape, new: Shape, *, unstable: bool = False) -> Iterator[Difference]:
+    """Of an `unstable` scenario, only the verdict's kind, cause and block are compared."""
+    for key, before in old.verdict.items():
+        if before != new.verdict[key] and (not unstable or key in ("kind", "blocked")):
+            yield Difference("verdict", (Step("stream", "verdict"), Step("field", key)), before, new.verdict[key])
+            if key == "kind":
+                break  # The other keys follow from it.
+    if not unstable:
+        if old.ending != new.ending:
+            yield Difference("exit", (Step("stream", "exit code"),), old.ending, new.ending)
+        yield from _compare(old.tree, new.tree, ())
 
 
-@lru_cache(4096)
-def _volatile(key: str) -> bool:
-    return bool(_VOLATILE_KEY.search(re.sub(r"(?<=[a-z])(?=[A-Z])", "_", key).lower()))
+def _compare(old: Node, new: Node, path: Path) -> Iterator[Difference]:
+    if len(path) > 1 and old.types and new.types and old.types.keys() != new.types.keys():
+        yield from _retyped(old, new, path)
+        if old.types.keys().isdisjoint(new.types):
+            return
+    if old.values.keys() != new.values.keys():
+        gone = [value for steady, value in old.values.items() if steady not in new.values]
+        yield Difference("value", path, gone, [value for key, value in new.values.items() if key not in old.values])
+    if old.count != new.count and old.count and new.count:
+        yield Difference("count", path, old.count, new.count)
+    if old.first_key != new.first_key and "type" in (old.first_key, new.first_key):
+        yield Difference("first key", path, old.first_key, new.first_key)
+    before, after = _only_type(old), _only_type(new)
+    if before and after and before != after and len(path) > 1:
+        # `error.type` went from one word to another: that is a new value, not a new kind of object.
+        yield Difference("value", (*path, Step("field", "type")), [before.name], [after.name])
+        yield from _compare(old.children[before], new.children[after], (*path, after))
+        return
+    for step, child in old.children.items():
+        if step in new.children:
+            yield from _compare(child, new.children[step], (*path, step))
+        else:
+            yield Difference("removed", (*path, step), child.example, None)
+    for step, child in new.children.items():
+        if step not in old.children:
+            yield Difference("added", (*path, step), None, child.example)
 
 
-def _steady(value: Any) -> Any:
-    if isinstance(value, dict):
-        return sorted((key, "" if _volatile(key) else repr(_steady(item))) for key, item in value.items())
-    if isinstance(value, list):
-        return [_steady(item) for item in value]
-    return _VOLATILE_TEXT.sub("*", value) if isinstance(value, str) else value
+def _retyped(old: Node, new: Node, path: Path) -> Iterator[Difference]:
+    before, after = (
+        next((value for name, value in one.types.items() if name not in other.types), one.example)
+        for one, other in ((old, new), (new, old))
+    )
+    yield Difference("retyped", path, before, after)
+
+
+def _only_type(node: Node) -> Step | None:
+    first, *others = node.children or [_ITEMS]
+    return first if first.kind == "type" and not others else None

@@ -1,0 +1,39 @@
+"""Which parts of a CLI's output differ between two runs of one script. The rules name kinds, never a CLI."""
+
+import re
+from functools import lru_cache
+
+# A scalar is volatile if its key has one of these words: `session_id`, `durationMs`, `resetsAt`.
+_KEY_WORDS = {
+    *("id", "ids", "uuid", "uuids", "pid", "port"),
+    *("at", "time", "timestamp", "date", "duration", "elapsed", "latency", "ms", "nanos", "secs", "seconds"),
+}
+_MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*"
+_DAY = rf"(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? )?(?:{_MONTH} \d\d?(?:st|nd|rd|th)?|\d\d? {_MONTH})(?:,? \d{{4}})?"
+_CLOCK = r"(?:\d\d?(?::\d\d){0,2}\s?[aApP][mM]|\d\d?:\d\d:\d\d(?:\.\d+)?)"
+_SPAN = r"\d+(?:\.\d+)? ?(?:[mµn]?s|[mh]|(?:milli)?seconds?|minutes?|hours?)"
+_TEXT = {
+    "id": r"[0-9a-f]{8}(?:[-_][0-9a-f]{4}){3}[-_][0-9a-f]{12}|(?<![a-zA-Z0-9])[0-9a-f]{8,}(?![a-zA-Z0-9])",
+    "time": (
+        r"\d{4}[-/]\d\d[-/]\d\d(?:[T ]\d\d[:-]\d\d(?:[:-]\d\d)?(?:[.-]\d{1,9}(?![0-9a-f]))?(?:Z|[+-]\d\d:?\d\d)?)?"
+        rf"|\b(?:{_DAY}(?:(?:,| at)? {_CLOCK})?|{_CLOCK})\b"
+    ),
+    "duration": rf"(?<![\w.\[]){_SPAN}(?: ?{_SPAN})*\b",
+    "port": r"(?<=127\.0\.0\.1:)\d+",
+    "pid": r"(?<=\(node:)\d+|(?<=PGID: )\d+|(?<=/)\d+(?=\.sock)",
+}
+_ANY_TEXT = re.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in _TEXT.items()))
+# Frames name the bundler's files and line numbers, and which asynchronous ones are listed is a race.
+_STACK_FRAME = re.compile(r"(?m)^[ \t]+at \S.*$\n?")
+
+
+@lru_cache(4096)
+def volatile_key(key: str) -> bool:
+    words = {word.lower() for word in re.findall("[A-Z]?[a-z]+|[A-Z]+(?![a-z])", key)}
+    return "model" not in words and not words.isdisjoint(_KEY_WORDS)
+
+
+@lru_cache(16384)
+def steady_text(text: str) -> str:
+    """The text with `<id>`, `<time>`, `<duration>` and the like in place of what varies, and without stack frames."""
+    return _ANY_TEXT.sub(lambda found: f"<{found.lastgroup}>", _STACK_FRAME.sub("", text))
