@@ -13,7 +13,6 @@ from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime, tzinfo
 from pathlib import Path
 from queue import Empty, SimpleQueue
-from zoneinfo import ZoneInfo
 
 from turntape.errors import TurntapeError
 from turntape.pump import Pump, Reel
@@ -95,14 +94,15 @@ def tape(
         reel.keep("stdin", b"")
     with ExitStack() as stack:
         stack.enter_context(catching_interrupts(news.put))
-        child, pipes = _spawn(command, env, cwd, has_stdin=stdin is not None, contained=contained)
-        stop_read, stop_write = (stack.enter_context(open(fd, "rb", 0)) for fd in os.pipe())  # noqa: PTH123
-        ends = zip(STREAMS, pipes, (stdin, stdout, stderr), strict=True)
-        pumps = [Pump(name, reel, pipe, outside, stop_read.fileno()) for name, pipe, outside in ends]
-        for pump in pumps:
-            stack.callback(pump.close)
-            pump.start()
-        with _guarding(child):
+        stop_read, stop_write = (stack.enter_context(os.fdopen(end, "rb", 0)) for end in os.pipe())
+        with _guard() as protect:
+            child, pipes = _spawn(command, env, cwd, has_stdin=stdin is not None, contained=contained)
+            protect(child.pid)
+            ends = zip(STREAMS, pipes, (stdin, stdout, stderr), strict=True)
+            pumps = [Pump(name, reel, pipe, outside, stop_read.fileno()) for name, pipe, outside in ends]
+            for pump in pumps:
+                stack.callback(pump.close)
+                pump.start()
             if on_start:
                 on_start(child.pid)
             ended_by = _wait(child, news, deadline)
@@ -169,22 +169,17 @@ def _spawn(
 
 
 @contextmanager
-def _guarding(child: "subprocess.Popen[bytes]") -> Iterator[None]:
-    """Kills the child's group if this process fails or is killed: a shell waits for our end of its pipe to close."""
-    guard = ["/bin/sh", "-c", f"read _; kill -s KILL -- -{child.pid}"]
+def _guard() -> Iterator[Callable[[int], object]]:
+    """Gives a way to name a process group, which is killed if this process fails or is killed inside the block."""
+    script = "read group && { read _; kill -s KILL -- -$group; }"  # the second read ends when our pipe closes
     quiet = subprocess.DEVNULL
-    try:
-        with subprocess.Popen(
-            guard, env={}, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, start_new_session=True
-        ) as shell:
-            try:
-                yield
-            finally:
-                shell.kill()
-    except BaseException:
-        _signal_group(child, signal.SIGKILL)
-        child.wait()
-        raise
+    with subprocess.Popen(
+        ["/bin/sh", "-c", script], env={}, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, start_new_session=True
+    ) as shell:
+        assert shell.stdin
+        pipe = shell.stdin.fileno()
+        yield lambda group: os.write(pipe, b"%d\n" % group)
+        shell.kill()
 
 
 def _wait(child: "subprocess.Popen[bytes]", news: SimpleQueue[int], deadline: float | None) -> Ending:
@@ -228,7 +223,8 @@ def _signal_group(child: "subprocess.Popen[bytes]", number: int) -> None:
 
 def _zone(env: Mapping[str, str]) -> tzinfo | None:
     """The zone in which the command prints local times. None is this process's own."""
-    try:
-        return ZoneInfo(env["TZ"])
-    except (KeyError, ValueError, OSError):
+    if env.get("TZ") == os.environ.get("TZ"):
         return None
+    # zoneinfo cannot read POSIX forms such as JST-9, and tzset would change the zone of every thread here.
+    settings = {"PATH": os.defpath} | {name: env[name] for name in ("TZ", "TZDIR") if name in env}
+    return datetime.strptime(subprocess.check_output(["date", "+%z"], env=settings, text=True).strip(), "%z").tzinfo
