@@ -18,6 +18,7 @@ SHIM_MARK = "# A recording shim, written by turntape record."
 _PROBE_SECONDS = 60
 # These run something named later on the line, as in `npx @openai/codex exec` or `env DEBUG=1 claude -p`.
 _LAUNCHER = r"env|nice|nohup|stdbuf|timeout|npx|npm|pnpm|pnpx|yarn|bunx?|node|python[\d.]*|(?:ba)?sh"
+_LAUNCHER_SETTING = r"-|\w+=|[\d.]+[smh]?$|(?:exec|dlx)$"
 _REDIRECTING = r"(?:ANTHROPIC|CLAUDE|OPENAI|CODEX|COPILOT|GEMINI|GOOGLE|CODE_ASSIST)\w*_(?:URL|ENDPOINT|USE_\w+)"
 _REDIRECTING_ARGUMENT = r"--oss$|--local-provider|(?:--config=)?[\w.]*(?:model_provider|base_url)\b.*="
 _VENDOR_HOSTS = ("api.anthropic.com", "api.openai.com", "api.githubcopilot.com", "generativelanguage.googleapis.com")
@@ -25,11 +26,13 @@ _VENDOR_HOSTS = ("api.anthropic.com", "api.openai.com", "api.githubcopilot.com",
 
 def split(command: Sequence[str], cli: str | None) -> tuple[str, tuple[str, ...], tuple[str, ...]]:
     """The CLI's name, the words that start it, and its arguments."""
-    last = 0
-    if re.fullmatch(_LAUNCHER, Path(command[0]).name):
-        named = (n for n, word in enumerate(command) if _cli_named(word) in ([cli] if cli else CLIS))
-        script = cli and len(command) > 1 and os.path.isfile(command[1])  # noqa: PTH113  (it never raises)
-        last = next(named, 1 if script else 0)
+    word = _launched(command)
+    if word and (_cli_named(command[word]) or (cli and os.path.isfile(command[word]))):  # noqa: PTH113  (never raises)
+        last = word
+    elif cli and _is_launcher(command[0]):
+        last = len(command) - 1  # as in `bash -c SCRIPT`, none of these are the CLI's own arguments
+    else:
+        last = 0
     folder_name = re.sub(r"[^A-Za-z0-9._+-]+", "-", Path(command[0]).name).lstrip("._+-")
     return cli or _cli_named(command[last]) or folder_name, tuple(command[: last + 1]), tuple(command[last + 1 :])
 
@@ -43,10 +46,12 @@ def find(word: str) -> str:
     raise TurntapeError(f"`{word}` {where}.")
 
 
-def reports_version(cli: str, word: str) -> bool:
+def reports_version(cli: str, program: Sequence[str]) -> bool:
     """Whether to ask. A script of the user's own that ignores its arguments would do its whole job a second time."""
-    start = head_of(find(word), 1 << 20)
-    return cli in CLIS or not start.startswith(b"#!") or os.sep not in word or b"--version" in start
+    if len(program) > 1:
+        return _launched(program) == len(program) - 1
+    start = head_of(find(program[0]), 1 << 20)
+    return cli in CLIS or not start.startswith(b"#!") or os.sep not in program[0] or b"--version" in start
 
 
 def version_of(program: Sequence[str], env: Mapping[str, str], cwd: Path) -> str:
@@ -91,6 +96,20 @@ def head_of(path: str | Path, size: int = 512) -> bytes:
             return file.read(size)
     except OSError:
         return b""
+
+
+def _launched(command: Sequence[str]) -> int | None:
+    """Which word the launchers at the start of the line run. None if they are given code in place of a program."""
+    for number, word in enumerate(command):
+        if re.fullmatch(r"-[a-z]?[ce]|--eval", word):
+            return None
+        if not _is_launcher(word) and not (number and re.match(_LAUNCHER_SETTING, word)):
+            return number
+    return None
+
+
+def _is_launcher(word: str) -> bool:
+    return re.fullmatch(_LAUNCHER, Path(word).name) is not None
 
 
 def _cli_named(word: str) -> str | None:

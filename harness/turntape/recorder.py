@@ -80,14 +80,14 @@ def plan(
     if options.get("scenario"):
         from turntape.scripted_call import pinned_version
 
-        if pinned := pinned_version(corpus, cli, words, options["scenario"]):
+        if pinned := pinned_version(corpus, cli, words, version, options["scenario"]):
             words, version = (), pinned
     if words:
-        if version is None and not program.reports_version(cli, words[0]):
+        if version is None and not program.reports_version(cli, words):
             version = program.UNKNOWN_VERSION
         words = (program.find(words[0]), *words[1:])
-    place = {"corpus": str(corpus.home), "patterns": corpus.config.scrub}
-    return Plan(name=name, cli=cli, program=words, version=version, expect=expected, **place, **options), argv
+    options |= {"corpus": str(corpus.home), "patterns": corpus.config.scrub}
+    return Plan(name=name, cli=cli, program=words, version=version, expect=expected, **options), argv
 
 
 def record(

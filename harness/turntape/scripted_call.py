@@ -25,7 +25,7 @@ from turntape.stage import Stage, staged
 from turntape_parsers import describe_call
 
 
-def pinned_version(corpus: Corpus, cli: str, words: Sequence[str], scenario: str) -> str | None:
+def pinned_version(corpus: Corpus, cli: str, words: Sequence[str], version: str | None, scenario: str) -> str | None:
     """Checks the scenario, and installs the release that `CLI` or `CLI@VERSION` means. None for a path."""
     profile_of(cli)
     source = _source(corpus, cli, scenario)
@@ -33,7 +33,7 @@ def pinned_version(corpus: Corpus, cli: str, words: Sequence[str], scenario: str
         raise TurntapeError(f"With --scenario, the command starts with `{cli}`, `{cli}@VERSION` or the CLI's path.")
     if words[0].partition("@")[0] != cli or os.sep in words[0]:
         return None
-    pin = resolve(corpus, words[0])
+    pin = resolve(corpus, f"{cli}@{version}" if version and words[0] == cli else words[0])
     _runnable(source, pin.version, None)
     install(pin)
     return pin.version

@@ -35,7 +35,7 @@ def command(name: str, tail: tuple[str, ...], shim: Path | None, corpus: "Corpus
     \b
     Examples:
       turntape record hello --expect ok -- claude -p "Say hello." --output-format json
-      turntape record spent --scenario usage-exhausted -- codex exec --json "Say hello."
+      turntape record spent --scenario spent-window -- claude -p "Say hello."
       turntape record my-wrapper --shim ./bin -- claude
     """
     from turntape import recorder, review
