@@ -10,6 +10,7 @@ from typing import Any, ClassVar, Literal
 from msgspec import Struct
 
 from turntape.errors import TurntapeError, Unsupported, did_you_mean
+from turntape.flags import value_of
 from turntape.scenario import Script
 from turntape.wires import Wire
 from turntape_parsers import CLIS
@@ -51,6 +52,8 @@ class Profile(ABC):
     options: ClassVar[tuple[str, ...]] = ()
     """The keys that it reads from a scenario's `options`."""
     file_options: ClassVar[tuple[FileOption, ...]] = ()
+    version_output: ClassVar[str] = "{version}\n"
+    """What `--version` prints. A stand-in answers with it."""
     login_probe: ClassVar[tuple[str, ...] | None] = None
     """The arguments that tell, at no cost, whether there is a login."""
 
@@ -87,13 +90,8 @@ class Profile(ABC):
 
     def named_files(self, argv: Sequence[str]) -> Mapping[str, str]:
         """The path that the arguments give for each file option, by the option's name."""
-        names = {flag: option.name for option in self.file_options for flag in option.flags}
-        found = {}
-        for word, following in zip(argv, [*argv[1:], ""], strict=False):
-            flag, equals, attached = word.partition("=")
-            if flag in names:
-                found[names[flag]] = attached if equals else following
-        return found
+        paths = {option.name: value_of(argv, option.flags) for option in self.file_options}
+        return {name: path for name, path in paths.items() if path is not None}
 
     def find(self, installed: Path, pattern: str) -> str:
         """The path of a file in the release's packages."""

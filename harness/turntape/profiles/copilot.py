@@ -14,6 +14,7 @@ from turntape.wires.chat import HOSTED_MODEL, ChatWire
 class Copilot(Profile):
     cli = "copilot"
     package = "@github/copilot"
+    version_output = "GitHub Copilot CLI {version}.\nRun 'copilot update' to check for updates.\n"
     wire = ChatWire()
     formats = ("json", "text")
     setups = ("api-key", "subscription", "none")

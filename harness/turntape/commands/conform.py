@@ -1,0 +1,87 @@
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from turntape.commands.options import WithTail, corpus_option, jobs_option, json_option, selectors_argument
+from turntape.terminal import progress, say, say_json
+
+if TYPE_CHECKING:
+    from turntape.corpus import Corpus
+
+_FILE = click.Path(dir_okay=False, path_type=Path)
+
+
+@click.command("conform", cls=WithTail)
+@selectors_argument
+@click.option("--format", "formats", multiple=True, help="Only entries in this output format. Saves time; repeatable.")
+@click.option(
+    "--timeout", type=click.FloatRange(0.01, 86400), default=30, metavar="S", help="Seconds for each run. Default: 30."
+)
+@click.option("--known-failures", type=_FILE, help="Ids of entries that may fail, one a line. A stale line fails.")
+@click.option("--update", is_flag=True, help="Rewrite the known-failures file from this run.")
+@click.option("--junit", type=_FILE, help="Also write the result to this file as JUnit XML.")
+@jobs_option
+@corpus_option
+@json_option
+@click.pass_context
+def command(
+    context: click.Context,
+    selectors: tuple[str, ...],
+    formats: tuple[str, ...],
+    timeout: float,
+    known_failures: Path | None,
+    update: bool,
+    junit: Path | None,
+    jobs: int | None,
+    corpus: "Corpus",
+    as_json: bool,
+    tail: tuple[str, ...],
+) -> None:
+    """Score a wrapper against the corpus: run the COMMAND after `--` once for each entry, with a stand-in on PATH.
+
+    COMMAND calls the CLI and prints a JSON object with `kind`, and any other verdict keys that it supports. Its
+    environment has TURNTAPE_CLI, TURNTAPE_BIN, TURNTAPE_FORMAT and TURNTAPE_ARGV (the recorded arguments, as JSON).
+
+    \b
+    Example:
+      turntape conform claude --junit conform.xml -- node wrapper.mjs
+    """
+    from turntape.conform import known_failures as listed
+    from turntape.conform import scoreboard
+    from turntape.conform.trials import conform
+    from turntape.corpus import filtered
+
+    if not tail:
+        raise click.UsageError("Give the wrapper's command after `--`.")
+    if update and not known_failures:
+        raise click.UsageError("--update rewrites the file that --known-failures names.")
+    if not (entries := filtered(corpus.select(selectors), format=formats)):
+        raise click.UsageError(f"No selected entry has the format {' or '.join(formats)}.")
+    known = listed.read(known_failures) if known_failures and not update else []
+    for written in filter(None, (junit, known_failures if update else None)):
+        written.parent.mkdir(parents=True, exist_ok=True)
+    everything = corpus.entries()
+    ids = {entry.id for entry in everything}
+    trials = conform(entries, tail, corpus=everything, jobs=jobs, timeout=timeout)
+    with closing(trials):
+        outcomes = list(progress(trials, len(entries), "Running the wrapper"))
+    if known_failures and update:
+        listed.update(known_failures, outcomes, ids)
+        known = listed.read(known_failures)
+    again = [
+        word
+        for name, value in (("corpus", str(corpus.home)), ("timeout", f"{timeout:g}"))
+        if context.get_parameter_source(name) is click.core.ParameterSource.COMMANDLINE
+        for word in (f"--{name}", value)
+    ]
+    board = scoreboard.score(outcomes, known, ids, [*again, "--", *tail])
+    if junit:
+        junit.write_bytes(scoreboard.junit(board))
+    if as_json:
+        say_json(board)
+    else:
+        for line, colour in scoreboard.lines(board):
+            say(line, colour=colour)
+    raise SystemExit(0 if board.ok else 1)

@@ -1,0 +1,50 @@
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from turntape.commands.options import complete_id, corpus_option, json_option
+from turntape.terminal import say, say_json
+
+if TYPE_CHECKING:
+    from turntape.corpus import Corpus
+
+
+@click.command("shim")
+@click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
+@click.argument("selectors", nargs=-1, required=True, metavar="SELECTOR...", shell_complete=complete_id)
+@click.option("--pace", type=float, metavar="FACTOR", help="Keep the recorded delays, times this. Default: no delays.")
+@click.option("--chunk-size", type=int, metavar="BYTES", help="Write in pieces of at most this size.")
+@click.option("--stop-after", type=int, metavar="BYTES", help="Stop once this much of stdout is written.")
+@click.option("--hang", is_flag=True, help="Stay alive and silent in place of ending.")
+@click.option("--exit-code", type=int, metavar="N", help="End with this in place of the entry's. -9 is SIGKILL.")
+@click.option("--repeat", is_flag=True, help="Do not use entries up: each call gets the first that fits it.")
+@click.option("--use-cwd", is_flag=True, help="Print the caller's working directory where the recording has its own.")
+@click.option("--wait", type=float, metavar="SECONDS", help="How long to wait for input. Default: 10.")
+@corpus_option
+@json_option
+def command(folder: Path, selectors: tuple[str, ...], corpus: "Corpus", as_json: bool, **playback: Any) -> None:
+    """Write DIR/<cli>, a stand-in for the real binary that plays the entries in order, one for each call.
+
+    It logs its calls in DIR/<cli>.calls. When it has no recording for a call, it says why and exits 125.
+
+    \b
+    Example:
+      turntape shim bin claude/2.1.358/throttled claude/2.1.358/answer
+      PATH="$PWD/bin:$PATH" npm test
+    """
+    from turntape.standin import write_stand_in
+
+    entries = [entry for selector in selectors for entry in corpus.select([selector])]
+    given = {name: value for name, value in playback.items() if value is not None}
+    known, written = corpus.entries(), []
+    for cli in dict.fromkeys(entry.cli for entry in entries):
+        own = [entry for entry in entries if entry.cli == cli]
+        stand_in = write_stand_in(folder, own, known, **given)
+        ids = [entry.id for entry in own]
+        written.append({"path": str(stand_in.path), "calls": str(stand_in.log_folder), "entries": ids})
+        if not as_json:
+            more = f" and {len(ids) - 3} more" if len(ids) > 3 else ""
+            say(f"{folder / cli} plays {', '.join(ids[:3])}{more}")
+    if as_json:
+        say_json(written)

@@ -1,0 +1,138 @@
+"""Runs a wrapper once for each entry, with a stand-in for that entry first on PATH."""
+
+import json
+import os
+import shutil
+import signal
+import time
+from collections import defaultdict
+from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from msgspec import structs
+
+from turntape.conform.judging import Outcome, judged, printed_object
+from turntape.corpus import filtered
+from turntape.entry import Entry
+from turntape.errors import DamagedEntry, TurntapeError
+from turntape.process import NotStored, tape
+from turntape.profiles import profile_of
+from turntape.run import Run
+from turntape.standin import Call, Playback, StandIn, write_guards, write_stand_in
+from turntape_parsers import CLIS
+
+_PROBE = "login-status"
+
+
+def conform(
+    entries: Sequence[Entry],
+    command: Sequence[str],
+    *,
+    corpus: Sequence[Entry] = (),
+    jobs: int | None = None,
+    timeout: float = 30,
+) -> Generator[Outcome, None, None]:
+    """An outcome for each entry, in order. A wrapper that probes the login is answered from `corpus`."""
+    if not shutil.which(command[0]):
+        raise TurntapeError(f"Cannot run `{command[0]}`: it is not an executable file, or is not on PATH.")
+    probes = defaultdict(list)
+    for probe in filtered((entry for entry in corpus if entry.name.startswith("login-probe")), format=[_PROBE]):
+        with suppress(DamagedEntry):
+            probes[probe.cli, probe.version, probe.expect.get("auth_status")].append(probe)
+    running: dict[Entry, int] = {}
+
+    def trial(entry: Entry) -> Outcome:
+        began = time.monotonic()
+        try:
+            status = "logged_out" if entry.expect.get("cause") == "no_credential" else "logged_in"
+            offered = [entry, *probes.get((entry.cli, entry.version, status), ())[:1]]
+            outcome = _unjudged(entry) or _try(offered, command, timeout, lambda pid: running.update({entry: pid}))
+        except DamagedEntry as damage:
+            outcome = Outcome(entry.id, "failed", "damaged_entry", str(damage))
+        except NotStored:
+            outcome = Outcome(entry.id, "failed", "no_verdict", "it printed more than can be kept")
+        finally:
+            running.pop(entry, None)
+        return structs.replace(outcome, seconds=round(time.monotonic() - began, 3))
+
+    pool = ThreadPoolExecutor(jobs or os.cpu_count())
+    try:
+        yield from pool.map(trial, entries)
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+        for group in list(running.values()):
+            with suppress(ProcessLookupError):
+                os.killpg(group, signal.SIGKILL)
+        pool.shutdown()
+
+
+def _unjudged(entry: Entry) -> Outcome | None:
+    if entry.manifest.output_format == _PROBE:
+        return Outcome(entry.id, "skipped", detail="a login probe is not a turn")
+    return None if entry.expect else Outcome(entry.id, "skipped", detail="the entry has no expectation")
+
+
+def _try(offered: list[Entry], command: Sequence[str], timeout: float, on_start: Callable[[int], None]) -> Outcome:
+    entry = offered[0]
+    with TemporaryDirectory(prefix="turntape-", ignore_cleanup_errors=True) as scratch:
+        folder = Path(scratch)
+        # A wrapper that retries gets the same failure again.
+        stand_in = write_stand_in(folder / "bin", offered, repeat=True, wait=min(Playback().wait, timeout / 2))
+        guards = write_guards(folder / "bin", set(CLIS) - {entry.cli})
+        env = {**os.environ, **_environment(entry, stand_in, folder)}
+        quiet = {"stdin": None, "stdout": None, "stderr": None}
+        run = tape(command, env=env, cwd=Path.cwd(), timeout=timeout, on_start=on_start, **quiet)  # type: ignore[arg-type]
+        return _outcome(entry, run, stand_in.calls, any(guard.calls for guard in guards), timeout)
+
+
+def _environment(entry: Entry, stand_in: StandIn, scratch: Path) -> dict[str, str]:
+    manifest = entry.manifest
+    return {
+        "PATH": os.pathsep.join([str(stand_in.path.parent), *os.get_exec_path()]),
+        "TURNTAPE_BIN": str(stand_in.path),
+        "TURNTAPE_CLI": entry.cli,
+        "TURNTAPE_ARGV": json.dumps(_argv(entry, scratch)),
+        "TURNTAPE_FORMAT": manifest.output_format or "",
+        "TURNTAPE_STARTED_AT": manifest.started_at.isoformat() if manifest.started_at else "",
+        **({"TZ": manifest.env["TZ"]} if "TZ" in manifest.env else {}),
+    }
+
+
+def _argv(entry: Entry, scratch: Path) -> list[str]:
+    """The recorded arguments, with their files in `scratch`: an entry may not choose where the stand-in writes."""
+    argv = list(entry.argv)
+    for option in profile_of(entry.cli).file_options if entry.cli in CLIS else ():
+        path = scratch / option.name
+        if option.role == "input" and f"files/{option.name}" in entry.manifest.checksums:
+            path.write_bytes(entry.read(f"files/{option.name}"))
+        for index, word in enumerate(entry.argv):
+            if word in option.flags:
+                argv[index + 1 : index + 2] = [str(path)]
+            elif (flag := word.partition("=")[0]) in option.flags:
+                argv[index] = f"{flag}={path}"
+    return argv
+
+
+def _outcome(entry: Entry, run: Run, calls: list[Call], ran_another: bool, timeout: float) -> Outcome:
+    verdict = printed_object(run.streams["stdout"])
+    played = [call for call in calls if call.entry == entry.id]
+    # If one call heard the whole entry, the wrapper had what it needed, whatever it went on to try.
+    if not any(call.refusal is None for call in played) and (refused := [c.refusal for c in calls if c.refusal]):
+        return Outcome(entry.id, "skipped", detail=refused[0].replace(entry.id, "the entry").replace("\n  ", " "))
+    if not played and (ran_another or (verdict and verdict.get("skip"))):
+        why = f"the wrapper runs another CLI than {entry.cli}" if ran_another else "the wrapper skipped it"
+        return Outcome(entry.id, "skipped", detail=why)
+    if run.ended_by == "timeout":
+        return Outcome(entry.id, "failed", "no_verdict", f"it was still running after {timeout:g} s")
+    if verdict is None:
+        last = (run.streams["stderr"].strip() or run.streams["stdout"].strip())[-600:].decode(errors="replace")
+        detail = f"it printed no JSON object, and ended with {run.exit_code}" + (f":\n{last}" if last else "")
+        return Outcome(entry.id, "failed", "no_verdict", detail)
+    outcome = judged(entry.id, entry.expect, verdict)
+    if outcome.result == "passed" and not any(call.entry for call in calls):
+        detail = f"the verdict did not come from the entry; run `{entry.cli}` from PATH, or $TURNTAPE_BIN"
+        return structs.replace(outcome, result="failed", mistake="stand_in_unused", detail=detail)
+    return outcome
