@@ -1,16 +1,13 @@
 """Records one call of a CLI as an entry. What can go wrong is checked first, and a finished run is never dropped."""
 
 import os
-import resource
 import shutil
-import signal
-import sys
 import tempfile
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
 from msgspec import Struct, structs
 
@@ -18,12 +15,10 @@ from turntape import process, program, snapshot, store
 from turntape.corpus import Corpus
 from turntape.entry import Entry, Notes
 from turntape.errors import TurntapeError
-from turntape.profiles import profile_of
+from turntape.passthrough import Setting, call, tell
 from turntape.review import expectation
 from turntape.run import Run
 from turntape.scrub import Surroundings
-from turntape.terminal import say
-from turntape_parsers import CLIS
 
 
 class Plan(Struct, frozen=True, kw_only=True):
@@ -43,21 +38,6 @@ class Plan(Struct, frozen=True, kw_only=True):
     source: str | None = None
     timeout: float | None = None
     replace: bool = False
-
-
-class Setting(Struct, frozen=True, kw_only=True):
-    """Where one call runs, and what can be said of it afterwards."""
-
-    program: Sequence[str]
-    argv: Sequence[str]
-    version: str
-    env: Mapping[str, str]
-    cwd: Path
-    surroundings: Surroundings
-    notes: Callable[[Run], Notes]
-    timeout: float | None = None
-    on_start: Callable[[int], None] | None = None
-    scripted: bool = False
 
 
 def plan(
@@ -112,17 +92,16 @@ def record(
             new_id = store.entry_id(plan.cli, setting.version, name)
             store.check_free(root, new_id, replace=plan.replace or numbers is not None)
             begun = True
-            run = call(plan, setting)
-        notes = setting.notes(run)
-        notes = structs.replace(
-            notes, description=plan.description or notes.description, expect=plan.expect or notes.expect
-        )
+            run = call(setting)
+        draft = _drafted(plan, name, setting, run)
+        del run  # a large run is let go before each step that makes a copy of it
+        entry = _kept(root, draft, names, replace=plan.replace)
+        del draft
         try:
-            draft = store.draft(plan.cli, setting.version, name, run, notes, setting.surroundings)
-        except MemoryError:
-            raise process.too_large(run.exit_code) from None
-        del run  # a large run is held once, not twice, while its snapshot is made
-        return _kept(root, draft, names, replace=plan.replace)
+            snapshot.accept(entry)
+        except (OSError, MemoryError, TurntapeError) as error:
+            tell(f"{entry.id} has no snapshot yet ({str(error) or 'out of memory'}). Run `turntape replay --update`.")
+        return entry
 
 
 @contextmanager
@@ -136,6 +115,7 @@ def setting_of(plan: Plan, argv: Sequence[str], state: Path | None) -> Iterator[
     here = structs.replace(Surroundings.here(plan.patterns), env=program.environment_of(plan.program))
     notes = Notes(provenance=program.provenance_of(plan.cli, plan.program, argv, plan.source))
     yield Setting(
+        cli=plan.cli,
         program=plan.program,
         argv=argv,
         version=plan.version or program.version_of(plan.program, os.environ, Path.cwd()),
@@ -143,67 +123,29 @@ def setting_of(plan: Plan, argv: Sequence[str], state: Path | None) -> Iterator[
         cwd=Path.cwd(),
         surroundings=here,
         notes=lambda _run: notes,
+        timeout=plan.timeout,
     )
 
 
-def call(plan: Plan, setting: Setting, *, with_stdin: bool = True) -> Run:
-    """The raw run, with the files that its arguments name."""
-    inputs, outputs = _named_files(plan.cli, setting)
-    # An SDK removes its schema file as soon as it can, and an old output file is not this run's.
-    files = {name: _content(path) for name, path in inputs.items()}
-    before = {name: _stamp(path) for name, path in outputs.items()}
-    run = process.tape(
-        [*setting.program, *setting.argv],
-        env=setting.env,
-        cwd=setting.cwd,
-        # A pipe in place of a terminal would have the CLI wait for input that nobody means to type.
-        stdin=0 if with_stdin and sys.stdin and not os.isatty(0) else None,
-        stdout=None if sys.stdout is None else 1,
-        stderr=None if sys.stderr is None else 2,
-        timeout=plan.timeout or setting.timeout,
-        on_start=setting.on_start,
-        on_full=lambda: tell(f"no longer recording, as {process.limit_in_words()} The output still passes through."),
-        program_words=len(setting.program),
-        contained=setting.scripted,
+def _drafted(plan: Plan, name: str, setting: Setting, run: Run) -> store.Draft:
+    known = setting.notes(run)
+    notes = structs.replace(
+        known, description=plan.description or known.description, expect=plan.expect or known.expect
     )
-    files |= {name: _content(path) for name, path in outputs.items() if _stamp(path) != before[name]}
-    return structs.replace(run, files={name: data for name, data in files.items() if data is not None})
-
-
-def tell(text: str) -> None:
-    """A line from turntape on stderr, whose reader may have gone."""
-    with suppress(OSError):
-        say(f"turntape: {text}", err=True)
-
-
-def end_as(exit_code: int | None) -> NoReturn:
-    """Ends this process as the CLI ended: with its code, or by its signal."""
-    if exit_code is not None and exit_code < 0:
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # a core file would hold the raw bytes
-        with suppress(OSError):  # SIGKILL has no handler to reset
-            signal.signal(-exit_code, signal.SIG_DFL)
-        os.kill(os.getpid(), -exit_code)
-        exit_code = 128 - exit_code
-    # Python changes the code to 120 if it cannot flush to a reader that has gone.
-    os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
-    sys.exit(exit_code)
+    try:
+        return store.draft(plan.cli, setting.version, name, run, notes, setting.surroundings)
+    except MemoryError:
+        raise process.too_large(run.exit_code) from None
 
 
 def _kept(root: Path, draft: store.Draft, other_names: Iterator[str], *, replace: bool) -> Entry:
-    try:
-        while True:
-            try:
-                entry = store.write(root, draft, replace=replace)
-                break
-            except store.EntryExists:  # taken during the run
-                draft = structs.replace(draft, name=next(other_names))
-    except TurntapeError as error:
-        raise process.NotStored(f"{error}{_rescued(draft)}", draft.run.exit_code) from None
-    try:
-        snapshot.accept(entry)
-    except (OSError, MemoryError, TurntapeError) as error:
-        tell(f"{entry.id} has no snapshot yet ({str(error) or 'out of memory'}). Run `turntape replay --update`.")
-    return entry
+    while True:
+        try:
+            return store.write(root, draft, replace=replace)
+        except store.EntryExists:  # taken during the run
+            draft = structs.replace(draft, name=next(other_names))
+        except TurntapeError as error:
+            raise process.NotStored(f"{error}{_rescued(draft)}", draft.run.exit_code) from None
 
 
 def _rescued(draft: store.Draft) -> str:
@@ -215,31 +157,3 @@ def _rescued(draft: store.Draft) -> str:
         except TurntapeError:
             shutil.rmtree(spare)
     return ""
-
-
-def _named_files(cli: str, setting: Setting) -> tuple[dict[str, Path], dict[str, Path]]:
-    """The input files and the output files that the arguments name."""
-    if cli not in CLIS:
-        return {}, {}
-    profile = profile_of(cli)
-    paths = {name: setting.cwd / path for name, path in profile.named_files(setting.argv).items()}
-    outputs = {
-        option.name: paths.pop(option.name)
-        for option in profile.file_options
-        if option.role == "output" and option.name in paths
-    }
-    return paths, outputs
-
-
-def _stamp(path: Path) -> int | None:
-    with suppress(OSError):
-        return path.stat().st_mtime_ns
-    return None
-
-
-def _content(path: Path) -> bytes | None:
-    """None for what is missing or too large, and for a pipe or a device, whose bytes are the CLI's to take."""
-    with suppress(OSError):
-        if path.parts[1:2] != ("dev",) and path.is_file() and path.stat().st_size <= process.LIMIT:
-            return path.read_bytes()
-    return None

@@ -17,6 +17,7 @@ from turntape import recorder, store
 from turntape.atomic import locked
 from turntape.corpus import Corpus
 from turntape.errors import TurntapeError
+from turntape.passthrough import call, end_as, tell
 from turntape.process import NotStored
 from turntape.program import SHIM_MARK, UNKNOWN_VERSION, head_of
 from turntape.recorder import Plan
@@ -51,12 +52,12 @@ def write_shim(folder: Path, plan: Plan, leading: Sequence[str] = ()) -> Path:
 def main(state: Path, argv: Sequence[str]) -> NoReturn:
     """One call. It prints nothing of its own unless something goes wrong, as the wrapper reads both streams."""
     try:
-        recorder.end_as(_call(state, argv))
+        end_as(_call(state, argv))
     except KeyboardInterrupt:
-        recorder.end_as(-signal.SIGINT)
+        end_as(-signal.SIGINT)
     except (TurntapeError, OSError, msgspec.DecodeError) as error:
-        recorder.tell(str(error))
-        recorder.end_as(error.exit_code if isinstance(error, NotStored) else 2)
+        tell(str(error))
+        end_as(error.exit_code if isinstance(error, NotStored) else 2)
 
 
 def _call(state: Path, argv: Sequence[str]) -> int | None:
@@ -70,7 +71,7 @@ def _call(state: Path, argv: Sequence[str]) -> int | None:
     if len(argv) != 1 or argv[0] not in _PROBES:
         return recorder.record(plan, [*leading, *argv], numbers=_numbers(state), state=state).exit_code
     with recorder.setting_of(structs.replace(plan, version=plan.version or UNKNOWN_VERSION), argv, None) as setting:
-        return recorder.call(plan, setting, with_stdin=False).exit_code
+        return call(setting, with_stdin=False).exit_code
 
 
 def _numbers(state: Path) -> Iterator[int]:

@@ -1,5 +1,6 @@
 """Turns somebody's saved log into an entry, which says that it is one and where it came from."""
 
+import io
 from collections.abc import Sequence
 from datetime import datetime
 from typing import BinaryIO
@@ -60,12 +61,12 @@ def add(
 
 
 def _whole(file: BinaryIO, room: int) -> bytes:
-    blocks = []
+    whole = io.BytesIO()
     try:
         for block in read_saved(file):
-            if (room := room - len(block)) < 0:
+            if whole.tell() + len(block) > room:
                 raise MemoryError
-            blocks.append(block)
-        return b"".join(blocks)
+            whole.write(block)
+        return whole.getvalue()
     except MemoryError:
         raise TurntapeError(f"Nothing was added: {process.limit_in_words()}") from None

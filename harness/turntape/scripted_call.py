@@ -16,8 +16,9 @@ from turntape.entry import Notes, Provenance
 from turntape.errors import TurntapeError
 from turntape.install import install, resolve
 from turntape.isolation import isolate
+from turntape.passthrough import Setting
 from turntape.profiles import Profile, profile_of
-from turntape.recorder import Plan, Setting
+from turntape.recorder import Plan
 from turntape.run import Run
 from turntape.scenario import Scenario, Source, sources
 from turntape.scrub import CWD_PLACEHOLDER, HOME_PLACEHOLDER, Surroundings
@@ -58,6 +59,7 @@ def scripted(plan: Plan, argv: Sequence[str], state: Path | None) -> Iterator[Se
         if any((folder / ".git").exists() for folder in (Path.cwd(), *Path.cwd().parents)):
             (stage.site.cwd / ".git").mkdir(exist_ok=True)  # a CLI may refuse to work outside a repository
         yield Setting(
+            cli=plan.cli,
             program=words,
             argv=_with_absolute_files(argv, profile) if argv else _own_arguments(profile, stage),
             version=version,
@@ -65,7 +67,7 @@ def scripted(plan: Plan, argv: Sequence[str], state: Path | None) -> Iterator[Se
             cwd=stage.site.cwd,
             surroundings=_with_caller(stage.surroundings),
             notes=lambda run: _notes(source, profile, stage, run, stage.upstream.requests - first),
-            timeout=scenario.hangs_after,
+            timeout=plan.timeout or scenario.hangs_after,
             on_start=stage.watch,
             scripted=True,
         )

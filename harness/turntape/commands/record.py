@@ -39,6 +39,7 @@ def command(name: str, tail: tuple[str, ...], shim: Path | None, corpus: "Corpus
       turntape record my-wrapper --shim ./bin -- claude
     """
     from turntape import recorder, review
+    from turntape.passthrough import end_as, tell
 
     plan, argv = recorder.plan(corpus, name, tail, **options)
     if shim:
@@ -51,5 +52,5 @@ def command(name: str, tail: tuple[str, ...], shim: Path | None, corpus: "Corpus
     entry = recorder.record(plan, argv)
     if entry.manifest.ended_by != "interrupt":
         entry = review.reviewed(entry)
-    recorder.tell(f"recorded {review.summary(entry)}")
-    recorder.end_as(entry.exit_code)
+    tell(f"recorded {review.summary(entry)}")
+    end_as(entry.exit_code)
