@@ -18,6 +18,7 @@ _BLOCKS: dict[str, Block] = {
     "credit_exhausted": "out_of_credit",
 }
 _SIGNAL_EXITS = (130, 137, 143)
+_TURNED_AWAY = (401, 402, 403, 429)
 _LONG_WAIT = 3600
 _PRECEDENCE = {"not_authenticated": 0, "rate_limited": 1, "flag_rejected": 2}
 _STATES_AN_ERROR = r"(?i)^(?:\S{1,40} {1,3})?\W{0,3}(?:\w{0,40}error|fatal)\b"
@@ -45,7 +46,8 @@ def classify_turn(
     turn = reader.turn
     if turn.end and turn.failure is None:
         return _completed(reader, exit_code)
-    lines = [line for line in diagnostics() if not re.search(cli.narration, line.text)]
+    said = [] if reader.silenced else diagnostics()
+    lines = [line for line in said if not re.search(cli.narration, line.text) and not line.text.startswith('{"')]
     if turn.failure:
         return _reported(cli, reader, turn.failure, lines, exit_code, started_at)
     stated = _stated_error(lines)
@@ -101,7 +103,7 @@ def _reported(
         said = Failure(line.number, line.text.strip(), failure.status, stream=line.stream)
         return _explained(cli, reader, rule, said, started_at, failure.message)
     stated = _stated_error(lines)
-    message = failure.message or (stated.text.strip() if stated else _unexplained(exit_code, None))
+    message = failure.message or (stated.text.strip() if stated else _unexplained(failure.exit_code or exit_code, None))
     evidence = Evidence("reported-failure", "typed" if reader.records else "wording", failure.stream, failure.line)
     return _failed(reader, "agent_error", evidence, message, status=failure.status)
 
@@ -111,18 +113,19 @@ def _matching(cli: Cli, failure: Failure) -> Rule | None:
     rules, status = (*cli.rules, *SHARED), failure.status or 0
     coded = [rule for rule in rules if any(code in failure.codes for code in rule.codes)]
     allowed = _ALLOWED.get(status) or _ALLOWED.get(status // 100 * 100)
+    coded = [rule for rule in coded if not rule.generic or allowed is None or rule.gives in allowed]
     fitting = (rule for rule in rules if allowed is None or rule.gives in allowed)
     return (
         next((rule for rule in coded if not rule.generic), None)
         or _worded(fitting, f"{(failure.message or '')[:KEPT_LINE]}\n{failure.detail[:KEPT_LINE]}")
-        or next((rule for rule in rules if status in rule.statuses), None)
         or next(iter(coded), None)
+        or next((rule for rule in rules if status in rule.statuses), None)
     )
 
 
 def _worded(rules: Iterable[Rule], text: str) -> Rule | None:
     ranked = sorted((rule for rule in rules if rule.wording), key=_rank)
-    return next((rule for rule in ranked if re.search(f"(?i){rule.wording}", text)), None)
+    return next((rule for rule in ranked if re.search(f"(?im){rule.wording}", text)), None)
 
 
 def _rank(rule: Rule) -> int:
@@ -150,7 +153,7 @@ def _explained(
         if word in ("throttled", "rate_limited") and wait_seconds(words) >= _LONG_WAIT:
             word, basis = "exhausted", "wording"
         resets_at = failure.resets_at or reset_time(words, cli.reset_zone, started_at)
-    block = _BLOCKS.get(word)
+    block = _BLOCKS.get("credential_rejected" if word == "no_credential" and failure.status else word)
     return _failed(
         reader,
         word,
@@ -158,9 +161,17 @@ def _explained(
         message or failure.message or f"The CLI reported: {', '.join(failure.codes) or failure.status}.",
         status=failure.status,
         hint=cli.login_hint if KIND_OF[word] == "not_authenticated" else None,
-        blocked=block if failure.typed and block in reader.blocks else None,
+        blocked=block if block in reader.blocks and _vouched(cli, rule, failure) else None,
         resets_at=resets_at,
     )
+
+
+def _vouched(cli: Cli, rule: Rule, failure: Failure) -> bool:
+    """Whether a typed field shows that the request was turned away. Wording may then say why, but never shows that."""
+    if not failure.typed:
+        return False
+    alike = (other for other in (*cli.rules, *SHARED) if KIND_OF[other.gives] == KIND_OF[rule.gives])
+    return failure.status in _TURNED_AWAY or any(code in failure.codes for other in alike for code in other.codes)
 
 
 def _failed(reader: Dialect, word: Any, evidence: Evidence, message: str, **more: Any) -> Verdict:

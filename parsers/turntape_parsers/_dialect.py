@@ -1,6 +1,7 @@
 """What a dialect module provides: record types that read themselves into a turn, and a table of its CLI's facts."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from datetime import UTC, tzinfo
 from functools import cache
 from typing import Any, ClassVar, TypeVar, Union
@@ -8,10 +9,11 @@ from typing import Any, ClassVar, TypeVar, Union
 import msgspec
 from msgspec import Struct
 
+from ._json import load_json
 from ._rules import Rule
 from ._turn import Failure, Line, Turn
 from ._verdict import AuthStatus, Block
-from .events import Event, Unknown
+from .events import Abandoned, Event, Text, Thinking, ToolCall, ToolResult, Unknown
 
 Content = TypeVar("Content")
 """The type of a field that only events need. With events off it is `Raw`, which the decoder steps over."""
@@ -47,6 +49,15 @@ class Dialect:
     schema = False
     session_id: str | None = None
     model: str | None = None
+    silenced = False
+    """The diagnostics hold the model's words or tool output, so no rule may read them."""
+
+    # With events on only.
+    deltas: list[Text | Thinking]
+    """The pieces that no finished message has repeated yet."""
+    calls: set[str | None]
+    """The tool calls that have no result yet."""
+    spoke = False
 
     @staticmethod
     def owns(record: dict[str, Any]) -> bool:
@@ -62,7 +73,7 @@ class Dialect:
 
     def begin(self) -> None:
         if self.turn.end:
-            self.turn = Turn()
+            self.turn, self.spoke = Turn(), False
 
     def end(self, line: int, failure: Failure | None = None) -> None:
         self.turn.end, self.turn.failure = line, failure
@@ -74,11 +85,55 @@ class Dialect:
         if self.emit:
             self.emit(Unknown(line, record))
 
+    def delta(self, event: Text | Thinking) -> None:
+        assert self.emit
+        self.deltas.append(event)
+        self.emit(event)
+
+    def finished(self, kind: type[Text | Thinking], line: int, text: str) -> None:
+        """Emits what a finished message adds to its deltas. If it does not go on from them, they were abandoned."""
+        assert self.emit
+        self.spoke |= kind is Text
+        if self.deltas:
+            streamed = "".join([event.text for event in self.deltas if type(event) is kind])
+            if text.startswith(streamed):
+                text = text[len(streamed) :]
+                self.deltas = [event for event in self.deltas if type(event) is not kind]
+            else:
+                self.abandon(line)
+        if text:
+            self.emit(kind(line, text))
+
+    def abandon(self, line: int) -> None:
+        if self.emit and self.deltas:
+            self.emit(Abandoned(line, self.deltas[0].line))
+            self.deltas = []
+
+    def call(self, event: ToolCall) -> None:
+        assert self.emit
+        self.calls.add(event.id)
+        self.emit(event)
+
+    def returned(self, line: int, call: str | None, output: Any, failed: bool) -> None:
+        """Emits a tool's result, which is text or an MCP result."""
+        assert self.emit
+        self.calls.discard(call)
+        if isinstance(output, dict):
+            output = joined(output["content"]) if isinstance(output.get("content"), list) else None
+        self.emit(ToolResult(line, call, output if isinstance(output, str) else None, failed))
+
+    def parse_answer(self) -> None:
+        """Where the answer's text is the only place for a schema's value."""
+        if self.schema and self.turn.answer:
+            with suppress(ValueError):
+                self.turn.structured = load_json(self.turn.answer)
+
     def answer_plainly(self, text: str, exit_code: int | None) -> None:
         """Plain text has no terminal record: exit 0 with output stands for one."""
         if exit_code == 0 and text.strip():
             self.turn.end, self.turn.basis = 1, "exit"
             self.turn.answer = text.strip("\r\n")
+            self.parse_answer()
 
 
 class Cli(Struct, frozen=True):

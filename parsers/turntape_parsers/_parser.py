@@ -12,7 +12,7 @@ import msgspec
 
 from ._classifier import classify_turn, unreadable
 from ._dialect import Cli, Dialect, record_type
-from ._framing import KEPT_LINE, MAX_LINE, OVERLONG, Framer, Tail, diagnostic_lines, without_escapes
+from ._framing import KEPT_LINE, KEPT_STDERR, MAX_LINE, OVERLONG, Framer, Tail, diagnostic_lines, without_escapes
 from ._json import load_json
 from ._turn import Line, Turn
 from ._verdict import Verdict
@@ -52,6 +52,7 @@ class Parser(Framer):
     _strays: deque[Line] | None = None
     _document: bytearray | None = None
     _document_line = 0
+    _reported: Turn | None = None
     _text: bytearray | None = None
 
     def __init__(
@@ -104,14 +105,18 @@ class Parser(Framer):
             self._verdict = self._concluded("", exit_code)
         else:
             self._verdict = self._without_records(bytes(self._text or b""), exit_code)
-        self._reader.report = None  # It refers back to this parser, which would then wait for the cycle collector.
-        return self._take() if self._events else []
+        if self._events is None:
+            return []
+        if self._reported is not self._reader.turn:
+            self._events.append(TurnEnded(max(self._line, 1), self._verdict))
+        return self._take()
 
     def _use(self, dialect: type[Dialect], schema: bool) -> None:
         reader = self._reader = dialect()
         reader.turn, reader.schema = Turn(), schema
         if self._events is not None:
             reader.emit, reader.report = self._events.append, self._report
+            reader.deltas, reader.calls = [], set()
 
     def _take(self) -> list[Event]:
         assert self._events is not None
@@ -125,7 +130,8 @@ class Parser(Framer):
 
     def _report(self) -> None:
         verdict = classify_turn(self._cli, self._reader, list, None, self._started_at)
-        self._emit(TurnEnded(self._reader.turn.end, verdict))
+        self._reported = self._reader.turn
+        self._emit(TurnEnded(self._reported.end, verdict))
 
     def _read_lines(self, block: bytes) -> None:
         reader, number, events = self._reader, self._line, self._events is not None
@@ -189,17 +195,26 @@ class Parser(Framer):
         except ValueError as error:
             self._stray(data, number, "nested too deeply" if "too deeply" in str(error) else "not JSON")
             return
+        if isinstance(value, list) and value and isinstance(value[-1], dict):
+            self._adopt(value[-1])
         for record in value if isinstance(value, list) else [value]:
             if not (isinstance(record, dict) and self._read_record(record, number)):
                 self._reader.unknown(record, number)
 
-    def _read_record(self, record: dict[str, Any], number: int) -> bool:
+    def _adopt(self, record: dict[str, Any]) -> bool:
+        """The first record that only one dialect prints settles the format. False if that is another CLI's."""
         if not self._recognised and (owner := owner_of(record, self._name)):
             if owner[0] != self._name:
                 self._foreign = self._foreign or owner[0]
                 return False
-            if not isinstance(self._reader, owner[1]):
+            self._recognised = True
+            if type(self._reader) is not owner[1]:
                 self._use(owner[1], self._reader.schema)
+        return True
+
+    def _read_record(self, record: dict[str, Any], number: int) -> bool:
+        if not self._adopt(record):
+            return False
         typed, changed = _typed(record, record_type(type(self._reader), Any))
         if typed is not None:
             if changed:
@@ -213,7 +228,9 @@ class Parser(Framer):
 
     def _stray(self, data: bytes, number: int, reason: str) -> None:
         self._emit(Unreadable(number, reason, _excerpt(data)))
-        if re.match(rb'\[?\s*\{\s*(?:"|$)', data):  # A damaged record may hold the model's words: no diagnostic.
+        if re.match(
+            rb'\[\s*+$|\[?\s*+\{\s*+(?:"|$)', data
+        ):  # A damaged record may hold the model's words: no diagnostic.
             self._reader.turn.damaged_line = number
         else:
             self._strays = self._strays or deque(maxlen=_KEPT_STRAYS)
@@ -235,7 +252,9 @@ class Parser(Framer):
     def _without_records(self, stdout: bytes, exit_code: int | None) -> Verdict:
         """No record was read: a plain-text format, or a JSON run that failed before its first record."""
         turn = self._reader.turn
-        if self._reader.records and (not self._guessing or turn.damaged_line or turn.unknown_line or not stdout.strip()):
+        if self._reader.records and (
+            not self._guessing or turn.damaged_line or turn.unknown_line or not stdout.strip()
+        ):
             return self._concluded("", exit_code)
         if len(stdout) > MAX_LINE:
             return unreadable("past-limit", f"The plain-text output is longer than {MAX_LINE >> 20} MiB.")
@@ -247,10 +266,12 @@ class Parser(Framer):
             self._use(self._cli.dialects[-1], False)
         if self._events:
             self._events.clear()
-        self._strays, self._reader.report = None, None
+        self._strays = deque(
+            diagnostic_lines("stdout", stdout[-KEPT_STDERR:], stdout.count(b"\n", 0, -KEPT_STDERR) + 1)
+        )
+        self._reader.report = None
         verdict = self._concluded(without_escapes(stdout).decode(errors="replace"), exit_code)
         self._emit(Text(1, verdict.text) if verdict.text else Error(1, verdict.message, verdict.status))
-        self._emit(TurnEnded(1, verdict))
         return verdict
 
 
@@ -310,6 +331,12 @@ def classify(
 
 def detect_format(cli: str, stdout: bytes) -> str:
     """The output format that these bytes are in."""
+    parser = Parser(cli, events=False)
+    # Line by line as if each were odd, since formats that share their records differ only in which comes first.
+    for number, line in enumerate(BytesIO(stdout), 1):
+        parser._read_odd_line(line, number)
+        if parser._recognised:
+            return parser.format
     parser = Parser(cli, events=False)
     parser.feed(stdout)
     parser.close()

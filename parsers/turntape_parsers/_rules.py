@@ -26,4 +26,61 @@ class Rule(Struct, frozen=True):
         return self.wording or ", ".join(self.codes) or f"HTTP {', '.join(map(str, self.statuses))}"
 
 
-SHARED: list[Rule] = []
+# Within a kind the first match wins, so the narrower wording comes first.
+SHARED = [
+    Rule("code-no-credit", "credit_exhausted", "?", codes=("insufficient_quota", "billing_not_configured")),
+    Rule("code-model", "model_unavailable", "?", codes=("model_not_found", "model_not_supported")),
+    Rule("code-context", "context_overflow", "?", codes=("context_length_exceeded",)),
+    Rule("code-invalid", "invalid_request", "?", codes=("invalid_request_error",), generic=True),
+    Rule("says-not-logged-in", "no_credential", "?", wording=r"\bnot logged in\b|\"loggedIn\": false"),
+    Rule("says-bad-key", "credential_rejected", "?", wording=r"invalid API key|API key not valid"),
+    Rule(
+        "says-window-spent",
+        "exhausted",
+        "?",
+        wording=r"(?:hit|reached) your (?!rate limit)[\w -]{0,30}limit|usage limit reached|daily quota|per ?day\b",
+    ),
+    Rule(
+        "says-no-credit",
+        "credit_exhausted",
+        "?",
+        wording=r"credit balance is too low|out of credits|spend(?:ing)? cap\b|check your plan and billing",
+    ),
+    Rule(
+        "says-rate-limit",
+        "throttled",
+        "?",
+        wording=r"rate limit (?:exceeded|reached)|(?:hit|exceeded) (?:your|a secondary) rate limit",
+    ),
+    Rule(
+        "says-bad-option",
+        "flag_rejected",
+        "?",
+        wording=r"^error: (?:unknown option|unexpected argument|invalid value|option '|too many arguments)",
+    ),
+    Rule(
+        "says-no-model",
+        "model_unavailable",
+        "?",
+        wording=r"\bmodel\b.{0,80}\b(?:does not exist|is not (?:supported|available))",
+    ),
+    Rule(
+        "says-too-long",
+        "context_overflow",
+        "?",
+        wording=r"prompt is too long|context (?:window|length)\b|token count .{0,20}exceeds",
+    ),
+    Rule(
+        "says-connection",
+        "network",
+        "?",
+        wording=r"\bE(?:CONN[A-Z]{4,7}|NOTFOUND|TIMEDOUT)\b|Unable to connect|fetch failed|error (?:sending request|decoding response body)",
+    ),
+    Rule("says-server-error", "provider_error", "?", wording=r"server had an error|error occurred while processing"),
+    Rule("status-credential", "credential_rejected", "?", statuses=(401, 403)),
+    Rule("status-payment", "credit_exhausted", "?", statuses=(402,)),
+    Rule("status-throttled", "throttled", "?", statuses=(429,)),
+    Rule("status-not-found", "model_unavailable", "?", statuses=(404,)),
+    Rule("status-invalid", "invalid_request", "?", statuses=(400, 413, 422)),
+    Rule("status-server", "provider_error", "?", statuses=range(500, 600)),
+]

@@ -29,6 +29,8 @@ class Failure(Struct, gc=False):
     detail: str = ""
     """More of the CLI's words about this failure, for the rules to read but not for `message`."""
     stream: Stream = "stdout"
+    exit_code: int | None = None
+    """The one that the record itself gives."""
 
 
 class Turn(Struct):

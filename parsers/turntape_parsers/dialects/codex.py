@@ -1,20 +1,208 @@
-from .._dialect import Cli, Dialect
-class A(Dialect): format="json"
-class B(Dialect): format="app-server"
-class T(Dialect): format="text"
-GRAMMAR = {
-    "marks": {
-        "exec": {"subcommand": "exec"},
-        "e": {"subcommand": "exec"},
-        "app-server": {"subcommand": "app-server", "format": "app-server", "two_way": True},
-        ("login", "status"): {"subcommand": "login", "format": "login-status"},
-        "--json": {"format": "json"},
-        "--experimental-json": {"format": "json"},
-        "--output-schema": {"schema": True},
+"""Codex: `exec --json` and plain text. `app-server` has a module of its own."""
+
+import re
+from collections.abc import Callable
+from typing import Any, Generic
+
+from .._dialect import Cli, Content, Dialect, Record, Shape, passed_over
+from .._turn import Failure, Line
+from .._verdict import AuthStatus
+from ..events import Error, Retry, Started, Text, Thinking, ToolCall, UsageReport
+from .codex_app_server import AppServer, Counts
+from .codex_failures import RULES, failure_of
+
+
+class ThreadStarted(Record, tag="thread.started"):
+    thread_id: str | None = None
+
+    def read(self, reader: Dialect, line: int) -> None:
+        reader.begin()
+        reader.session_id = self.thread_id
+        if reader.emit:
+            reader.emit(Started(line, self.thread_id))
+
+
+class TurnStarted(Record, tag="turn.started"):
+    def read(self, reader: Dialect, line: int) -> None:
+        reader.begin()
+
+
+class Item(Shape, Generic[Content]):
+    type: str
+    id: str | None = None
+    text: str | None = None
+    message: str | None = None
+    status: str | None = None
+    tool: str | None = None
+    command: Content | None = None
+    arguments: Content | None = None
+    changes: Content | None = None
+    query: Content | None = None
+    aggregated_output: Content | None = None
+    result: Content | None = None
+
+
+_TOOLS = frozenset({"command_execution", "file_change", "mcp_tool_call", "web_search", "collab_tool_call"})
+
+
+class ItemStarted(Record, tag="item.started"):
+    item: Item[Any]
+
+    def read(self, reader: Dialect, line: int) -> None:
+        if reader.emit and (item := self.item).type in _TOOLS:
+            given = item.command or item.arguments or item.changes or item.query
+            reader.call(ToolCall(line, item.id, item.tool or item.type, given))
+
+
+class ItemCompleted(Record, Generic[Content], tag="item.completed"):
+    item: Item[Content]
+
+    def read(self, reader: Dialect, line: int) -> None:
+        item, turn, emit = self.item, reader.turn, reader.emit
+        if item.type in _TOOLS:
+            turn.answer = None
+            if emit:
+                if item.id not in reader.calls:
+                    ItemStarted(item).read(reader, line)
+                output = item.aggregated_output or item.result
+                reader.returned(line, item.id, output, item.status in ("failed", "declined"))
+        elif item.type == "agent_message" and item.text is not None:
+            turn.answer, turn.answer_line = item.text, line
+            if emit:
+                reader.finished(Text, line, item.text)
+        elif item.type == "reasoning":
+            if emit and item.text:
+                emit(Thinking(line, item.text))
+        elif item.type == "error":  # Not fatal (unknown-model-metadata).
+            turn.warn(item.message or "An error item has no message.")
+            if emit:
+                emit(Error(line, item.message))
+        elif item.type != "todo_list":
+            if item.type == "agent_message":
+                turn.answer = None
+            reader.unknown({"type": "item.completed", "item": {"id": item.id, "type": item.type}}, line)
+
+
+class Notice(Record, tag="error"):
+    """Printed for each retry, and once more before `turn.failed`. It never ends a turn (retry-then-answer)."""
+
+    message: str = ""
+
+    def read(self, reader: Dialect, line: int) -> None:
+        retrying = self.message.startswith("Reconnecting")
+        failure = reader.turn.failed_call = failure_of(self.message, line)
+        if reader.emit:
+            reader.emit((Retry if retrying else Error)(line, failure.message, failure.status))
+
+
+class TurnCompleted(Record, tag="turn.completed"):
+    usage: Counts | None = None
+
+    def read(self, reader: Dialect, line: int) -> None:
+        if self.usage:
+            reader.turn.usage = usage = self.usage.normalised()
+            if reader.emit:
+                reader.emit(UsageReport(line, usage))
+        reader.parse_answer()
+        reader.end(line)
+
+
+class Reason(Shape):
+    message: str | None = None
+
+
+class TurnFailed(Record, tag="turn.failed"):
+    error: Reason | None = None
+
+    def read(self, reader: Dialect, line: int) -> None:
+        failure = failure_of(self.error.message if self.error else None, line)
+        if failure.message:
+            reader.turn.failed_call = None  # A retry's wording must not explain a different failure.
+        reader.end(line, failure)
+
+
+class Exec(Dialect):
+    format = "json"
+    records = (
+        *(ThreadStarted, TurnStarted, ItemStarted, ItemCompleted, Notice, TurnCompleted, TurnFailed),
+        *passed_over("item.updated"),
+    )
+    content_prefixes = (b'{"type":"item.started"', b'{"type":"item.updated"')
+
+    @staticmethod
+    def owns(record: dict[str, Any]) -> bool:
+        return record.get("type") in ("thread.started", "turn.started", "turn.completed", "turn.failed")
+
+
+_BANNER = r"OpenAI Codex v\d"
+
+
+class Plain(Dialect):
+    """stdout is the answer. stderr is a transcript of everything, so only its last words can be the CLI's own."""
+
+    format = "text"
+
+    def conclude(self, text: str, diagnostics: Callable[[], list[Line]], exit_code: int | None) -> None:
+        lines = diagnostics()
+        start = next((index for index, line in enumerate(lines) if re.match(_BANNER, line.text)), None)
+        if start is None:
+            self.answer_plainly(text, exit_code)
+            return
+        self.silenced = True
+        banner = dict(line.text.partition(": ")[::2] for line in lines[start : start + 12])
+        self.session_id, self.model = banner.get("session id"), banner.get("model")
+        said = [line.text for line in lines]
+        counted = next((index for index in reversed(range(len(said))) if said[index] == "tokens used"), len(said))
+        if lines[start].stream == "stdout":  # stderr was merged in, and the answer is printed again after the count.
+            text = "\n".join(text.split("\n")[lines[counted + 1].number :]) if counted + 1 < len(lines) else ""
+        self.answer_plainly(text, exit_code)
+        if self.turn.end or (exit_code or 0) < 0 or (exit_code is None and text.strip()):
+            return
+        if failure := _last_notice(lines[start : counted if counted + 2 >= len(lines) else None]):
+            self.end(failure.line, failure)
+        elif exit_code == 0:
+            self.turn.end = 1
+
+
+def _last_notice(transcript: list[Line]) -> Failure | None:
+    """A failure is printed twice, at the very end. Tool output that has `ERROR:` in it is not."""
+    lines = [line for line in transcript if not re.match(r"\d{4}-\d\d-\d\dT[\d:.]+Z ", line.text)]
+    if lines[-1].text == "turn interrupted":
+        return Failure(lines[-1].number, lines[-1].text, codes=("interrupted",), stream=lines[-1].stream)
+    start = next((index for index in reversed(range(len(lines))) if lines[index].text.startswith("ERROR: ")), 0)
+    said = [line.text for line in lines[start:]]
+    if start < len(said) or [line.text for line in lines[start - len(said) : start]] != said:
+        return None
+    return failure_of("\n".join(said).removeprefix("ERROR: "), lines[start].number, lines[start].stream)
+
+
+def _auth_status(output: str) -> AuthStatus:
+    if re.search(r"^Not logged in", output, re.MULTILINE):
+        return "logged_out"
+    return "logged_in" if re.search(r"^(?:Logged in using|API key configured)", output, re.MULTILINE) else "unknown"
+
+
+CLI = Cli(
+    grammar={
+        "marks": {
+            "exec": {"subcommand": "exec"},
+            "e": {"subcommand": "exec"},
+            "app-server": {"subcommand": "app-server", "format": "app-server", "two_way": True},
+            ("login", "status"): {"subcommand": "login", "format": "login-status"},
+            "--json": {"format": "json"},
+            "--experimental-json": {"format": "json"},
+            "--output-schema": {"schema": True},
+        },
+        "valued": (
+            *("-c", "--config", "-m", "--model", "-p", "--profile", "-s", "--sandbox", "-a", "--ask-for-approval"),
+            *("-C", "--cd", "-i", "--image", "--add-dir", "--enable", "--disable", "--output-schema"),
+        ),
     },
-    "valued": (
-        *("-c", "--config", "-m", "--model", "-p", "--profile", "-s", "--sandbox", "-a", "--ask-for-approval"),
-        *("-C", "--cd", "-i", "--image", "--add-dir", "--enable", "--disable", "--local-provider", "--output-schema"),
-    ),
-}
-CLI = Cli(GRAMMAR, (A,B,T), [], "")
+    dialects=(Exec, AppServer, Plain),
+    rules=RULES,
+    login_hint="Run `codex login`, or set CODEX_API_KEY.",
+    auth_status=_auth_status,
+    reset_zone=None,
+    # Log lines quote tools and retries, and a run that succeeds has them too (websocket-fallback).
+    narration=r"^Reading (?:additional input|prompt) from stdin|^WARNING: |^\d{4}-\d\d-\d\dT[\d:.]+Z ",
+)

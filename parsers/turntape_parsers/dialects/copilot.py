@@ -1,6 +1,313 @@
-from .._dialect import Cli, Dialect
-class A(Dialect): format="json"
-class B(Dialect): format="json"
-class T(Dialect): format="text"
-GRAMMAR = {"marks": {("--output-format", "json"): {"format": "json"}}, "valued": ("-p", "--prompt")}
-CLI = Cli(GRAMMAR, (A,B,T), [], "")
+"""Copilot CLI: its JSON session events, and plain text."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+from .._bodies import unwrap
+from .._dialect import Cli, Dialect, Record, Shape, codes, passed_over
+from .._rules import Rule
+from .._turn import Failure, Line
+from .._verdict import Usage
+from ..events import Error, Retry, Started, Text, Thinking, ToolCall, ToolResult, UsageReport
+
+# The CLI prints this as the model's message, and exits 0 (refusal).
+_FILTERED = "The model returned no content because the response was blocked by content filtering."
+
+
+class Camel(Shape, rename="camel"):
+    pass
+
+
+class SessionEvent(Record, rename="camel", kw_only=True):
+    agent_id: str | None = None
+    """Set on the events of a subagent, whose words and failures reach the turn as a tool result."""
+
+
+class Said(Camel):
+    content: str
+    message_id: str | None = None
+    model: str | None = None
+    tool_requests: list[Shape] | None = None
+    output_tokens: int | None = None
+    parent_tool_call_id: str | None = None
+
+
+class Message(SessionEvent, tag="assistant.message"):
+    data: Said | None = None
+
+    def read(self, reader: "Events", line: int) -> None:
+        said, turn = self.data, reader.turn
+        if self.agent_id or (said and said.parent_tool_call_id):
+            return
+        if said is None:
+            turn.answer, turn.unknown_line = None, line
+            return
+        if turn.failure and turn.failure.message:
+            turn.warn(turn.failure.message)
+        turn.failure = turn.failed_call = None
+        reader.model = said.model or reader.model
+        if said.content == _FILTERED and said.message_id != reader.streamed:
+            turn.failure = Failure(line, said.content)
+            return
+        turn.answer, turn.answer_line = None if said.tool_requests else said.content, line
+        if said.output_tokens is not None:
+            turn.usage = Usage(None, said.output_tokens + ((turn.usage and turn.usage.output_tokens) or 0))
+        if reader.emit:
+            reader.finished(Text, line, said.content)
+
+
+class Piece(Camel):
+    message_id: str | None = None
+    delta_content: str = ""
+    content: str = ""
+
+
+class MessageStart(SessionEvent, tag="assistant.message_start"):
+    data: Piece
+
+    def read(self, reader: "Events", line: int) -> None:
+        reader.streamed = self.data.message_id
+
+
+class TextDelta(SessionEvent, tag="assistant.message_delta"):
+    data: Piece
+
+    def read(self, reader: "Events", line: int) -> None:
+        if reader.emit and self.data.delta_content and not self.agent_id:
+            reader.delta(Text(line, self.data.delta_content))
+
+
+class ThinkingDelta(SessionEvent, tag="assistant.reasoning_delta"):
+    data: Piece
+
+    def read(self, reader: "Events", line: int) -> None:
+        if reader.emit and self.data.delta_content and not self.agent_id:
+            reader.delta(Thinking(line, self.data.delta_content))
+
+
+class Reasoning(SessionEvent, tag="assistant.reasoning"):
+    data: Piece
+
+    def read(self, reader: "Events", line: int) -> None:
+        if reader.emit and not self.agent_id:
+            reader.finished(Thinking, line, self.data.content)
+
+
+class Output(Shape):
+    content: str | None = None
+    message: str | None = None
+
+
+class ToolUse(Camel):
+    tool_call_id: str | None = None
+    tool_name: str | None = None
+    arguments: Any = None
+    success: bool = True
+    result: Output | None = None
+    error: Output | None = None
+
+
+class ToolStart(SessionEvent, tag="tool.execution_start"):
+    data: ToolUse
+
+    def read(self, reader: "Events", line: int) -> None:
+        if reader.emit:
+            reader.emit(ToolCall(line, self.data.tool_call_id, self.data.tool_name, self.data.arguments))
+
+
+class ToolEnd(SessionEvent, tag="tool.execution_complete"):
+    data: ToolUse
+
+    def read(self, reader: "Events", line: int) -> None:
+        if reader.emit:
+            output = self.data.result or self.data.error or Output()
+            reader.emit(
+                ToolResult(line, self.data.tool_call_id, output.content or output.message, not self.data.success)
+            )
+
+
+class Problem(Camel):
+    message: str | None = None
+    error_message: str | None = None
+    status_code: int | None = None
+    error_type: str | None = None
+    error_code: str | None = None
+    failure_kind: str | None = None
+    warning_type: str | None = None
+
+    def failure(self, line: int) -> Failure:
+        found = codes(self.error_code, self.error_type, self.failure_kind)
+        return unwrap(Failure(line, self.message or self.error_message, self.status_code, found, typed=True))
+
+
+class CallFailed(SessionEvent, tag="model.call_failure"):
+    data: Problem
+
+    def read(self, reader: "Events", line: int) -> None:
+        if not self.agent_id:
+            failure = reader.turn.failed_call = self.data.failure(line)
+            if reader.emit:
+                reader.abandon(line)
+                reader.emit(Retry(line, failure.message, failure.status))
+
+
+class SessionError(SessionEvent, tag="session.error"):
+    """It decides the turn even if no `result` follows: after a hosted 429 the CLI hangs (hosted-throttled)."""
+
+    data: Problem
+
+    def read(self, reader: "Events", line: int) -> None:
+        failure, call = self.data.failure(line), reader.turn.failed_call
+        if reader.emit:
+            reader.emit(Error(line, failure.message, failure.status))
+        if self.agent_id:
+            return
+        if call and call.status == failure.status:  # The provider's code is only in the failed call.
+            failure.codes, failure.detail = failure.codes + call.codes, call.message or ""
+        reader.turn.failure = failure
+
+
+class SessionWarning(SessionEvent, tag="session.warning"):
+    data: Problem
+
+    def read(self, reader: "Events", line: int) -> None:
+        if self.data.message:
+            reader.turn.warn(self.data.message)
+        if self.data.warning_type == "compaction_static_context_blocked":  # No call is made (prompt-budget-too-small).
+            reader.turn.failed_call = Failure(line, self.data.message, codes=(self.data.warning_type,), typed=True)
+
+
+class Abort(SessionEvent, tag="abort"):
+    def read(self, reader: "Events", line: int) -> None:
+        if not (self.agent_id or reader.turn.end or reader.turn.failure):
+            reader.turn.failure = Failure(line, "The turn was aborted.", codes=("abort",), typed=True)
+
+
+class Prompt(SessionEvent, tag="user.message"):
+    def read(self, reader: "Events", line: int) -> None:
+        if not self.agent_id:
+            reader.begin()
+            if reader.emit:
+                reader.emit(Started(line))
+
+
+class Result(Record, tag="result", rename="camel"):
+    exit_code: int
+    session_id: str | None = None
+
+    def read(self, reader: "Events", line: int) -> None:
+        turn, reader.session_id = reader.turn, self.session_id
+        if reader.emit and turn.usage:
+            reader.emit(UsageReport(line, turn.usage))
+        reader.end(line, turn.failure or (Failure(line, exit_code=self.exit_code) if self.exit_code else None))
+
+
+_CONTENT = ("assistant.message_delta", "assistant.reasoning_delta", "assistant.reasoning")
+_PASSED_OVER = (
+    *("assistant.turn_start", "assistant.turn_end", "assistant.turn_retry", "assistant.idle", "agent.interrupted"),
+    *("assistant.tool_call_delta", "model.call_start", "model.call_finished", "model.call_final_result"),
+    *("session.background_tasks_changed", "session.info", "session.skills_loaded", "session.tools_updated"),
+    *("session.mcp_servers_loaded", "session.mcp_server_status_changed", "session.mcp_server_tools_loaded"),
+    *("session.usage_checkpoint", "subagent.started", "subagent.configured", "subagent.completed", "subagent.failed"),
+    *("tool.execution_partial_result", "tool.shell_output"),
+)
+
+
+class Events(Dialect):
+    format = "json"
+    records = (
+        *(Message, MessageStart, TextDelta, ThinkingDelta, Reasoning, ToolStart, ToolEnd, CallFailed),
+        *(SessionError, SessionWarning, Abort, Prompt, Result, *passed_over(*_PASSED_OVER)),
+    )
+    content_prefixes = (
+        b'{"type":"assistant.message_delta"',
+        b'{"type":"session.background_tasks_changed"',
+        b'{"type":"tool.',
+        b'{"type":"assistant.reasoning',
+        b'{"type":"assistant.tool_call_delta"',
+    )
+    blocks = frozenset({"exhausted", "rejected", "out_of_credit"})
+
+    streamed: str | None = None
+
+    @staticmethod
+    def owns(record: dict[str, Any]) -> bool:
+        return {"type", "data", "parentId"} <= record.keys() or {"type", "exitCode"} <= record.keys()
+
+
+_STATS = r"(?:Changes|Duration|Tokens|Requests|AI Credits|Resume) {2,}\S"
+_NOTICE = (
+    r"Failed to get response from|Auth(?:entication|orization) (?:failed|error)|You.ve (?:hit|reached) your|\d{3} "
+)
+_STATUS = r"(?:^|Last error: |\(HTTP )([45]\d\d)\b"
+
+
+class Plain(Dialect):
+    """Errors and statistics go to stderr. Tool lines and retry notices go to stdout, before the answer."""
+
+    format = "text"
+
+    def conclude(self, text: str, diagnostics: Callable[[], list[Line]], exit_code: int | None) -> None:
+        lines = diagnostics()
+        merged = re.search(rf"(?m)^(?:{_STATS}.*\n?)+\Z", text[-1000:].rstrip())
+        for line in lines:
+            if (merged or line.stream == "stderr") and (found := re.match(r"Resume .*--resume=(\S+)", line.text)):
+                self.session_id = found[1]
+        text = text.rstrip().removesuffix(merged[0]) if merged else text
+        if text.rstrip().endswith("● Operation cancelled by user"):
+            number = text.rstrip().count("\n") + 1
+            self.end(number, Failure(number, "Operation cancelled by user", codes=("abort",)))
+        elif text.strip() == _FILTERED:
+            self.end(1, Failure(1, _FILTERED))
+        elif failure := _notice([line for line in lines if exit_code or line.stream == "stderr"], exit_code):
+            self.end(failure.line, failure)
+        else:
+            self.answer_plainly(re.split(r"(?m)^[●✗] .*\n(?:  [│└].*\n)*", text)[-1], exit_code)
+
+
+def _notice(lines: list[Line], exit_code: int | None) -> Failure | None:
+    """The last paragraph before the statistics. Without those the CLI failed before its turn."""
+    said = [line for line in lines if not re.match(_STATS, line.text)]
+    heads = [index for index, line in enumerate(said) if not line.text.startswith((" ", "! ", "● ", "✗ "))]
+    if not heads:
+        return None
+    head = said[heads[-1]]
+    if not (re.match(_NOTICE, head.text) or (exit_code == 1 and len(said) < len(lines))):
+        return None
+    status = re.search(_STATUS, head.text)
+    warnings = " ".join(line.text.strip() for line in said[: heads[-1]] if line.stream == "stderr")
+    message = "\n".join(line.text for line in said[heads[-1] :])
+    return Failure(head.number, message, int(status[1]) if status else None, detail=warnings, stream=head.stream)
+
+
+RULES = [
+    Rule("copilot-abort", "interrupted", "?", codes=("abort",)),
+    Rule("copilot-quota", "exhausted", "?", codes=("quota_exceeded", "user_weekly_rate_limited")),
+    Rule(
+        "copilot-context",
+        "context_overflow",
+        "?",
+        codes=("model_max_prompt_tokens_exceeded", "compaction_static_context_blocked", "context_limit"),
+    ),
+    Rule("copilot-transport", "network", "?", codes=("transport",), generic=True),
+    Rule("copilot-says-no-login", "no_credential", "?", wording=r"No authentication information found"),
+    Rule(
+        "copilot-says-token", "credential_rejected", "?", wording=r"^Error: Authentication failed$|^Authorization error"
+    ),
+    Rule("copilot-says-quota", "exhausted", "?", wording=r"You have no quota"),
+    Rule("copilot-says-usage", "flag_rejected", "?", wording=r"^error: Invalid command format"),
+    Rule("copilot-says-session", "session_not_found", "?", wording=r"No session, task, or name matched"),
+    Rule("copilot-says-filtered", "refused", "?", wording=r"blocked by content filtering"),
+    Rule("copilot-says-budget", "context_overflow", "?", wording=r"usable context budget"),
+    Rule("copilot-says-no-chunks", "provider_error", "?", wording=r"ended without sending any chunks"),
+    Rule("copilot-says-cut", "network", "?", wording=r"Could not connect to|missing finish_reason"),
+]
+
+CLI = Cli(
+    grammar={"marks": {("--output-format", "json"): {"format": "json"}}, "valued": ("-p", "--prompt")},
+    dialects=(Events, Plain),
+    rules=RULES,
+    login_hint="Run `copilot login`, or set COPILOT_GITHUB_TOKEN.",
+    narration=rf"^{_STATS}|^Package extraction took",
+)

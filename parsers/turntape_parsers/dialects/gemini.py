@@ -1,9 +1,277 @@
-from .._dialect import Cli, Dialect
-class A(Dialect): format="stream-json"
-class B(Dialect): format="json"
-class T(Dialect): format="text"
-GRAMMAR = {
-    "marks": {(flag, name): {"format": name} for flag in ("--output-format", "-o") for name in ("stream-json", "json")},
-    "valued": ("-p", "--prompt"),
-}
-CLI = Cli(GRAMMAR, (A,B,T), [], "")
+"""Gemini CLI: `stream-json`, `json` (one indented object) and plain text.
+
+Its result names no status and no class of error. Those are in the exit code and in a dump on stderr.
+"""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+import msgspec
+
+from .._bodies import unwrap
+from .._dialect import Cli, Dialect, Record, Shape, codes
+from .._json import load_json
+from .._rules import Rule
+from .._turn import Failure, Line
+from .._verdict import Stream, Usage
+from ..events import Error, Started, Text, ToolCall, ToolResult, UsageReport
+
+# Added to every 429, whatever its cause (throttled).
+_ADVICE = "\nPlease wait and try again later."
+
+
+class Init(Record, tag="init"):
+    session_id: str | None = None
+    model: str | None = None
+
+    def read(self, reader: "Events", line: int) -> None:
+        reader.begin()
+        reader.pieces.clear()
+        reader.session_id, reader.model = self.session_id, self.model
+        if reader.emit:
+            reader.emit(Started(line, self.session_id, self.model))
+
+
+class Message(Record, tag="message"):
+    """There are only deltas, and nothing marks the ones of an abandoned attempt (dropped-then-answer)."""
+
+    role: str
+    content: str
+
+    def read(self, reader: "Events", line: int) -> None:
+        if self.role == "assistant":
+            reader.pieces.append(self.content)
+            if reader.emit:
+                reader.emit(Text(line, self.content))
+
+
+class ToolUse(Record, tag="tool_use"):
+    tool_id: str | None = None
+    tool_name: str | None = None
+    parameters: Any = None
+
+    def read(self, reader: "Events", line: int) -> None:
+        reader.pieces.clear()
+        reader.turn.answer_line = line
+        if reader.emit:
+            reader.emit(ToolCall(line, self.tool_id, self.tool_name, self.parameters))
+
+
+class Problem(Shape):
+    type: str | None = None
+    message: str | None = None
+    code: int | str | None = None
+
+    def failure(self, line: int, stream: Stream = "stdout") -> Failure:
+        message = (self.message or "").partition(_ADVICE)[0]
+        if message.startswith("[API Error: "):
+            message = message.removeprefix("[API Error: ").removesuffix("]")
+        status = self.code if isinstance(self.code, int) and 400 <= self.code < 600 else None
+        return unwrap(Failure(line, message or None, status, codes(self.type), bool(status), stream=stream))
+
+
+class ToolReturn(Record, tag="tool_result"):
+    tool_id: str | None = None
+    status: str | None = None
+    output: str | None = None
+    error: Problem | None = None
+
+    def read(self, reader: "Events", line: int) -> None:
+        if reader.emit:
+            output = self.output or (self.error.message if self.error else None)
+            reader.emit(ToolResult(line, self.tool_id, output, self.status == "error"))
+
+
+class Notice(Record, tag="error"):
+    message: str
+    severity: str = "error"
+
+    def read(self, reader: "Events", line: int) -> None:
+        reader.turn.warn(self.message)
+        if self.severity == "error":
+            reader.turn.failed_call = Failure(line, self.message)
+        if reader.emit:
+            reader.emit(Error(line, self.message))
+
+
+class Counts(Shape):
+    input: int | None = None
+    cached: int | None = None
+    output_tokens: int | None = None
+    candidates: int | None = None
+
+
+class ModelStats(Counts):
+    tokens: Counts | None = None
+
+
+class Stats(Shape):
+    models: dict[str, ModelStats] = {}
+
+    def read(self, reader: "Events", line: int) -> None:
+        counts = {name: stats.tokens or stats for name, stats in self.models.items()}
+        written = {name: used.output_tokens or used.candidates or 0 for name, used in counts.items()}
+        if not counts:
+            return
+        # With routing on, `init` says `auto`, and the router's own model is listed first.
+        reader.model = next((name for name in reversed(written) if written[name]), reader.model)
+        uncached, cached = (sum(getattr(used, key) or 0 for used in counts.values()) for key in ("input", "cached"))
+        reader.turn.usage = usage = Usage(uncached, sum(written.values()), cached)
+        if reader.emit:
+            reader.emit(UsageReport(line, usage))
+
+
+class Result(Record, tag="result"):
+    status: str
+    error: Problem | None = None
+    stats: Stats | None = None
+
+    def read(self, reader: "Events", line: int) -> None:
+        turn = reader.turn
+        if self.stats:
+            self.stats.read(reader, line)
+        turn.answer = "".join(reader.pieces)
+        failure = None
+        if self.status != "success":
+            failure = self.error.failure(line) if self.error else turn.failed_call or Failure(line)
+        reader.end(line, failure)
+
+
+class Events(Dialect):
+    format = "stream-json"
+    records = (Init, Message, ToolUse, ToolReturn, Notice, Result)
+    content_prefixes = (b'{"type":"tool_result"',)
+    blocks = frozenset({"exhausted", "rejected", "out_of_credit"})
+
+    def __init__(self) -> None:
+        self.pieces: list[str] = []
+
+    @staticmethod
+    def owns(record: dict[str, Any]) -> bool:
+        return record.get("type") == "init" or (record.get("type") == "result" and "stats" in record)
+
+    def conclude(self, text: str, diagnostics: Callable[[], list[Line]], exit_code: int | None) -> None:
+        if failure := self.turn.failure:
+            # The exit code is the HTTP status modulo 256.
+            if exit_code and exit_code + 256 in (*range(400, 452), *range(500, 512)):
+                failure.status, failure.typed = exit_code + 256, True
+            _add_dump(failure, diagnostics())
+
+
+class Summary(Shape):
+    session_id: str | None = None
+    response: str | None = None
+    error: Problem | None = None
+    stats: Stats | None = None
+
+
+class Json(Events):
+    format = "json"
+
+    @staticmethod
+    def owns(record: dict[str, Any]) -> bool:
+        return "type" not in record and (
+            {"response", "stats"} <= record.keys() or {"session_id", "error"} <= record.keys()
+        )
+
+    def read_untagged(self, record: dict[str, Any], line: int, stream: Stream = "stdout") -> bool:
+        try:
+            summary = msgspec.convert(record, Summary)
+        except ValueError:
+            return False
+        if summary.response is None and summary.error is None:
+            return False
+        self.session_id, self.turn.answer, self.turn.answer_line = summary.session_id, summary.response, line
+        if summary.stats:
+            summary.stats.read(self, line)
+        if self.emit and summary.response and not summary.error:
+            self.emit(Text(line, summary.response))
+        self.end(line, summary.error.failure(line, stream) if summary.error else None)
+        return True
+
+    def conclude(self, text: str, diagnostics: Callable[[], list[Line]], exit_code: int | None) -> None:
+        if not self.turn.end:  # On most failures the object ends stderr instead (credential-rejected-json).
+            lines = diagnostics()
+            start = next((index for index in reversed(range(len(lines))) if lines[index].text == "{"), len(lines))
+            end = next((index for index in range(start, len(lines)) if lines[index].text == "}"), 0)
+            with suppress(ValueError):
+                record = load_json("\n".join(line.text for line in lines[start : end + 1]))
+                if isinstance(record.get("error"), dict):
+                    self.read_untagged(record, lines[start].number, lines[start].stream)
+        super().conclude(text, diagnostics, exit_code)
+
+
+class Plain(Dialect):
+    format = "text"
+
+    def conclude(self, text: str, diagnostics: Callable[[], list[Line]], exit_code: int | None) -> None:
+        lines = diagnostics()
+        for line in reversed(lines):
+            found = re.match(
+                r"An unexpected critical error occurred: ?|\[ERROR\] |(?=Operation cancelled\.$)", line.text
+            )
+            if found and (exit_code or line.stream == "stderr"):
+                message, _, status = line.text[found.end() :].removesuffix(")").rpartition(" (Status: ")
+                failure = unwrap(Failure(line.number, message or line.text[found.end() :], stream=line.stream))
+                failure.status = int(status) if re.fullmatch(r"[45]\d\d", status) else failure.status
+                _add_dump(failure, lines)
+                self.end(line.number, failure)
+                return
+        self.answer_plainly(re.sub(rf"(?m)^(?:{_NARRATION}).*\n", "", text), exit_code)
+
+
+def _add_dump(failure: Failure, lines: list[Line]) -> None:
+    """The dump of the error that ended the turn. Earlier ones are of attempts that were retried."""
+    starts = [index for index, line in enumerate(lines) if line.text.startswith("Error when talking to Gemini API")]
+    if starts:
+        dump = "\n".join(line.text for line in lines[starts[-1] :] if not re.match(r" +at ", line.text))
+        failure.codes += tuple(re.findall(r"\.json (\w{1,40}Error): ", dump[:1000]))
+        failure.detail = dump.partition(".json ")[2].partition(_ADVICE)[0]
+        if status := re.search(r"(?m)^ {1,8}(?:status|code): ([45]\d\d)\b", dump):
+            failure.status = failure.status or int(status[1])
+
+
+_NARRATION = (
+    r"Warning: (?:256-color|True color)|Ripgrep is not available|YOLO mode is enabled|Loaded cached credentials"
+    r"|\[STARTUP\] |Attempt \d+ failed"
+)
+
+RULES = [
+    Rule("gemini-cancelled", "interrupted", "?", codes=("FatalCancellationError",)),
+    Rule("gemini-turns", "limit_reached", "?", codes=("FatalTurnLimitedError",)),
+    Rule("gemini-terminal-quota", "exhausted", "?", codes=("TerminalQuotaError",), generic=True),
+    Rule(
+        "gemini-says-no-login",
+        "no_credential",
+        "?",
+        wording=r"Please set an Auth method|you must specify the GEMINI_API_KEY|Invalid auth method selected",
+    ),
+    Rule(
+        "gemini-says-usage",
+        "flag_rejected",
+        "?",
+        wording=r"^Unknown arguments?: |^Invalid values:|not running in a trusted directory",
+    ),
+    Rule("gemini-says-cancelled", "interrupted", "?", wording=r"^Operation cancelled\."),
+    Rule("gemini-says-turns", "limit_reached", "?", wording=r"Reached max session turns"),
+    Rule("gemini-says-session", "session_not_found", "?", wording=r"^Error resuming session"),
+    Rule("gemini-says-model", "model_unavailable", "?", wording=r"unexpected model name format"),
+    Rule("gemini-says-blocked", "refused", "?", wording=r"blocked (?:due to|by|for) .{0,20}safety"),
+    Rule("gemini-says-not-json", "provider_error", "?", wording=r"Incomplete JSON segment"),
+    Rule("gemini-says-cut", "network", "?", wording=r"^terminated$|without a finish reason"),
+]
+
+CLI = Cli(
+    grammar={
+        "marks": {
+            (flag, name): {"format": name} for flag in ("--output-format", "-o") for name in ("stream-json", "json")
+        },
+        "valued": ("-p", "--prompt"),
+    },
+    dialects=(Events, Json, Plain),
+    rules=RULES,
+    login_hint="Run `gemini` and sign in, or set GEMINI_API_KEY.",
+    narration=rf"^(?:{_NARRATION})|^ +(?:at |-)",
+)

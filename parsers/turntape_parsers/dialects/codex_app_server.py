@@ -1,0 +1,308 @@
+"""Codex's `app-server`: JSON-RPC, a message a line. Only the server's side is read."""
+
+from typing import Any, Generic
+
+from msgspec import Struct, field
+
+from .._dialect import Content, Dialect, Record, Shape, codes, passed_over
+from .._turn import Failure, Turn
+from .._verdict import Usage
+from ..events import Error, RateLimit, Retry, Started, Text, Thinking, ToolCall, UsageReport
+from .codex_failures import failure_of
+
+
+class Counts(Shape):
+    input_tokens: int | None = None
+    cached_input_tokens: int | None = None
+    cache_write_input_tokens: int | None = None
+    output_tokens: int | None = None
+    reasoning_output_tokens: int | None = None
+
+    def normalised(self) -> Usage:
+        """Codex counts cached tokens inside `input_tokens` (cached-usage)."""
+        read, written = self.cached_input_tokens, self.cache_write_input_tokens
+        uncached = self.input_tokens and max(self.input_tokens - (read or 0) - (written or 0), 0)
+        return Usage(uncached, self.output_tokens, read, written, self.reasoning_output_tokens)
+
+    def __sub__(self, other: "Counts") -> "Counts":
+        pairs = ((getattr(self, name), getattr(other, name)) for name in self.__struct_fields__)
+        return Counts(*(mine and mine - (theirs or 0) for mine, theirs in pairs))
+
+
+class Camel(Shape, rename="camel"):
+    pass
+
+
+class CamelCounts(Camel):
+    input_tokens: int | None = None
+    cached_input_tokens: int | None = None
+    cache_write_input_tokens: int | None = None
+    output_tokens: int | None = None
+    reasoning_output_tokens: int | None = None
+
+    def counts(self) -> Counts:
+        return Counts(*(getattr(self, name) for name in self.__struct_fields__))
+
+
+class Totals(Shape):
+    total: CamelCounts
+    last: CamelCounts
+
+
+class Problem(Camel):
+    message: str | None = None
+    codex_error_info: str | dict[str, Any] | None = None
+
+    def failure(self, line: int) -> Failure:
+        failure, info = failure_of(self.message, line), self.codex_error_info
+        name, details = next(iter(info.items()), (None, None)) if isinstance(info, dict) else (info, None)
+        status = details.get("httpStatusCode") if isinstance(details, dict) else None
+        failure.status = status if isinstance(status, int) else failure.status
+        failure.codes += codes(name)
+        failure.typed = name not in (None, "other")
+        return failure
+
+
+class Item(Camel, Generic[Content]):
+    type: str
+    id: str | None = None
+    text: str | None = None
+    status: str | None = None
+    tool: str | None = None
+    summary: Content | None = None
+    command: Content | None = None
+    arguments: Content | None = None
+    changes: Content | None = None
+    query: Content | None = None
+    aggregated_output: Content | None = None
+    result: Content | None = None
+
+
+class TurnState(Shape):
+    status: str
+    error: Problem | None = None
+
+
+class Window(Camel):
+    used_percent: float = 0
+    resets_at: int | None = None
+
+
+class Windows(Shape):
+    primary: Window | None = None
+    secondary: Window | None = None
+
+
+class Params(Camel, Generic[Content]):
+    """The parameters of every method that is read."""
+
+    thread_id: str | None = None
+    delta: str | None = None
+    item: Item[Content] | None = None
+    turn: TurnState | None = None
+    error: Problem | None = None
+    will_retry: bool = False
+    token_usage: Totals | None = None
+    rate_limits: Windows | None = None
+    message: str | None = None
+    to_model: str | None = None
+
+
+class Notification(Record, Generic[Content], tag_field="method"):
+    params: Params[Content]
+
+    def read(self, reader: "AppServer", line: int) -> None:
+        if reader.attend(self.params.thread_id):
+            self.apply(reader, self.params, line)
+
+    def apply(self, reader: "AppServer", params: Params[Any], line: int) -> None:
+        raise NotImplementedError
+
+
+class TurnStarted(Notification[Content], tag="turn/started"):
+    def apply(self, reader: "AppServer", params: Params[Any], line: int) -> None:
+        reader.begin()
+        reader.thread.turn, reader.thread.before = reader.turn, reader.thread.total
+
+
+_TOOLS = frozenset({"commandExecution", "fileChange", "mcpToolCall", "dynamicToolCall", "webSearch", "imageView"})
+_TOOLS |= {"collabAgentToolCall", "imageGeneration"}
+_QUIET = frozenset({"userMessage", "hookPrompt", "plan", "contextCompaction"})
+
+
+class ItemStarted(Record, tag="item/started", tag_field="method"):
+    params: Params[Any]
+
+    def read(self, reader: "AppServer", line: int) -> None:
+        if reader.emit and (item := self.params.item) and item.type in _TOOLS:
+            given = item.command or item.arguments or item.changes or item.query
+            reader.call(ToolCall(line, item.id, item.tool or item.type, given))
+
+
+class TextDelta(Record, tag="item/agentMessage/delta", tag_field="method"):
+    params: Params[Any]
+
+    def read(self, reader: "AppServer", line: int) -> None:
+        if reader.emit and self.params.delta and reader.is_callers(self.params.thread_id):
+            reader.delta(Text(line, self.params.delta))
+
+
+class ThinkingDelta(Record, tag="item/reasoning/summaryTextDelta", tag_field="method"):
+    params: Params[Any]
+
+    def read(self, reader: "AppServer", line: int) -> None:
+        if reader.emit and self.params.delta and reader.is_callers(self.params.thread_id):
+            reader.delta(Thinking(line, self.params.delta))
+
+
+class ItemCompleted(Notification[Content], tag="item/completed"):
+    def apply(self, reader: "AppServer", params: Params[Any], line: int) -> None:
+        item, turn = params.item or Item(""), reader.turn
+        if item.type in _TOOLS:
+            turn.answer = None
+            if reader.emit:
+                output = item.aggregated_output or item.result
+                reader.returned(line, item.id, output, item.status in ("failed", "declined"))
+        elif item.type == "agentMessage" and item.text is not None:
+            turn.answer, turn.answer_line = item.text, line
+            if reader.emit:
+                reader.finished(Text, line, item.text)
+        elif item.type == "reasoning":
+            if reader.emit and isinstance(item.summary, list):
+                reader.finished(Thinking, line, "".join(codes(*item.summary)))
+        elif item.type not in _QUIET:
+            if item.type == "agentMessage":
+                turn.answer = None
+            reader.unknown({"method": "item/completed", "item": {"id": item.id, "type": item.type}}, line)
+
+
+class UsageUpdated(Notification[Content], tag="thread/tokenUsage/updated"):
+    def apply(self, reader: "AppServer", params: Params[Any], line: int) -> None:
+        if totals := params.token_usage:
+            thread = reader.thread
+            thread.total = totals.total.counts()
+            thread.before = thread.before or thread.total - totals.last.counts()
+            reader.turn.usage = (thread.total - thread.before).normalised()
+
+
+class LimitsUpdated(Notification[Content], tag="account/rateLimits/updated"):
+    def apply(self, reader: "AppServer", params: Params[Any], line: int) -> None:
+        limits = params.rate_limits or Windows()
+        windows = {name: window for name in ("primary", "secondary") if (window := getattr(limits, name))}
+        spent = [window.resets_at for window in windows.values() if window.used_percent >= 100 and window.resets_at]
+        reader.resets_at = max(spent, default=None)
+        if reader.emit:
+            for name, window in windows.items():
+                reader.emit(RateLimit(line, f"{window.used_percent:g}% used", name, window.resets_at))
+
+
+class Notice(Notification[Content], tag="error"):
+    def apply(self, reader: "AppServer", params: Params[Any], line: int) -> None:
+        failure = (params.error or Problem()).failure(line)
+        reader.turn.failed_call = None if params.will_retry else failure
+        if reader.emit:
+            reader.abandon(line)
+            reader.emit((Retry if params.will_retry else Error)(line, failure.message, failure.status))
+
+
+class Warned(Notification[Content], tag="warning"):
+    def apply(self, reader: "AppServer", params: Params[Any], line: int) -> None:
+        if params.message:
+            reader.turn.warn(params.message)
+
+
+class Rerouted(Notification[Content], tag="model/rerouted"):
+    def apply(self, reader: "AppServer", params: Params[Any], line: int) -> None:
+        reader.model = params.to_model or reader.model
+
+
+class TurnCompleted(Notification[Content], tag="turn/completed"):
+    """Printed for a failed turn too: `status` decides."""
+
+    def apply(self, reader: "AppServer", params: Params[Any], line: int) -> None:
+        if params.turn is None:
+            reader.unknown({"method": "turn/completed"}, line)
+            return
+        failure = None
+        if params.turn.status != "completed":
+            failure = (params.turn.error or Problem()).failure(line)
+            failure.codes += (params.turn.status,)
+            failure.resets_at = reader.resets_at
+        if reader.emit:
+            reader.abandon(line)
+            if reader.turn.usage:
+                reader.emit(UsageReport(line, reader.turn.usage))
+        reader.end(line, failure)
+
+
+class Thread(Struct):
+    turn: Turn = field(default_factory=Turn)
+    total: Counts | None = None
+    before: Counts | None = None
+
+
+_PASSED_OVER = (
+    *("thread/started", "thread/status/changed", "thread/compacted", "turn/diff/updated", "turn/plan/updated"),
+    *("item/reasoning/summaryPartAdded", "item/reasoning/textDelta", "item/commandExecution/outputDelta"),
+    *("item/commandExecution/requestApproval", "item/fileChange/requestApproval", "serverRequest/resolved"),
+    *("mcpServer/startupStatus/updated", "remoteControl/status/changed", "configWarning", "deprecationNotice"),
+)
+
+
+class AppServer(Dialect):
+    format = "app-server"
+    records = (
+        *(TurnStarted, ItemStarted, TextDelta, ThinkingDelta, ItemCompleted, UsageUpdated, LimitsUpdated, Notice),
+        *(Warned, Rerouted, TurnCompleted, *passed_over(*_PASSED_OVER, field="method")),
+    )
+    content_prefixes = (
+        b'{"method":"item/agentMessage/delta"',
+        b'{"method":"item/started"',
+        b'{"method":"item/reasoning/',
+        b'{"method":"item/commandExecution/outputDelta"',
+    )
+    blocks = frozenset({"exhausted", "rejected", "out_of_credit"})
+
+    resets_at: int | None = None
+
+    def __init__(self) -> None:
+        self.thread = Thread()
+        self._threads: dict[str, Thread] = {}
+
+    @staticmethod
+    def owns(record: dict[str, Any]) -> bool:
+        return "type" not in record and ({"method", "params"} <= record.keys() or {"id", "result"} <= record.keys())
+
+    def is_callers(self, thread_id: str | None) -> bool:
+        """A subagent has a thread too, which no reply to the caller ever named."""
+        return thread_id is None or not self._threads or thread_id in self._threads
+
+    def attend(self, thread_id: str | None) -> bool:
+        """Switches to a thread of the caller's, since the turns of several may interleave."""
+        if thread_id != self.session_id and thread_id in self._threads:
+            self.thread.turn = self.turn
+            self.session_id, self.thread = thread_id, self._threads[thread_id]
+            self.turn = self.thread.turn
+        return self.is_callers(thread_id)
+
+    def read_untagged(self, record: dict[str, Any], line: int) -> bool:
+        """A reply to one of the caller's requests."""
+        if "method" in record or "id" not in record:
+            return False
+        result, error = record.get("result"), record.get("error")
+        thread = result.get("thread") if isinstance(result, dict) and "model" in result else None
+        if isinstance(result, dict) and isinstance(thread, dict) and isinstance(thread_id := thread.get("id"), str):
+            self._threads.setdefault(thread_id, Thread() if self._threads else Thread(self.turn))
+            self.attend(thread_id)
+            self.turn.failure, self.model = None if not self.turn.end else self.turn.failure, str(result["model"])
+            if self.emit:
+                self.emit(Started(line, thread_id, self.model))
+        elif isinstance(error, dict):
+            failure = failure_of(next(iter(codes(error.get("message"))), None), line)
+            failure.codes += ("rpc-invalid",) if error.get("code") in (-32600, -32601, -32602) else ()
+            # It explains a run in which no turn follows. A turn's own end overrides it.
+            if not self.turn.end:
+                self.turn.failure = failure
+            if self.emit:
+                self.emit(Error(line, failure.message))
+        return True
