@@ -2,30 +2,22 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 from turntape_parsers import load_json
 
 # An object printed over several lines, or else one line.
-_PIECE = re.compile(rb'^\{\n(?: .*\n)+\}$|^.+$', re.MULTILINE)
+_PIECE = re.compile(rb"^\{\n(?: .*\n)+\}$|^.+$", re.MULTILINE)
 _TAG_KEYS = ("type", "method", "subtype")
 
 
-class Piece(NamedTuple):
-    """`data[start:end]`, as a JSON object, an array of them, or a line of text."""
-
-    value: dict[str, Any] | list[Any] | str
-    start: int
-    end: int
-
-
-def pieces(data: bytes) -> Iterator[Piece]:
-    for found in _PIECE.finditer(data):
-        if (value := _json(found[0])) is not None:
-            yield Piece(value, *found.span())
+def pieces(data: bytes) -> Iterator[dict[str, Any] | list[Any] | str]:
+    """Each JSON object, array of objects, or line of text."""
+    for piece in _PIECE.findall(data):
+        if (value := _json(piece)) is not None:
+            yield value
         else:
-            for line in found[0].decode(errors="replace").split("\n"):
-                yield Piece(line, *found.span())
+            yield from piece.decode(errors="replace").split("\n")
 
 
 def tags(record: dict[str, Any]) -> list[tuple[str, str]]:

@@ -11,7 +11,7 @@ from typing import Any, Literal, NamedTuple
 from turntape.records import pieces, tags
 from turntape.run import Run
 from turntape.volatile import steady_text, volatile_key
-from turntape_parsers import CLIS, classify, to_json
+from turntape_parsers import CLIS, Verdict, classify, to_json
 
 
 class Step(NamedTuple):
@@ -21,7 +21,7 @@ class Step(NamedTuple):
     name: str = ""
 
 
-Path = tuple[Step, ...]
+Trail = tuple[Step, ...]
 Change = Literal["verdict", "exit", "removed", "retyped", "value", "count", "first key", "added"]
 
 _ITEMS, _MAP = Step("items"), Step("map")
@@ -33,14 +33,14 @@ class Difference(NamedTuple):
     """For a `value`, `before` and `after` are lists: the values that only one side has. Else they are examples."""
 
     change: Change
-    path: Path
+    trail: Trail
     before: Any
     after: Any
 
 
 @dataclass(slots=True)
 class Node:
-    """Everything that a run printed at one path."""
+    """Everything that a run printed at one trail."""
 
     example: Any = None
     count: int = 0
@@ -56,31 +56,35 @@ class Node:
             self.children[step] = Node(example)
         return self.children[step]
 
-    def walk(self, path: Path = ()) -> Iterator[tuple[Path, "Node"]]:
-        yield path, self
+    def walk(self, trail: Trail = ()) -> Iterator[tuple[Trail, "Node"]]:
+        yield trail, self
         for step, child in self.children.items():
-            yield from child.walk((*path, step))
+            yield from child.walk((*trail, step))
 
 
 class Shape:
     """`version` is the CLI's, so that a run which only names its own release equals one of another release."""
 
     def __init__(self, cli: str, run: Run, version: str | None = None) -> None:
-        self._version = version
+        self.cli, self.run, self._version = cli, run, version
         self.ending = "did not end" if run.ended_by == "timeout" else run.exit_code
-        self.verdict = self._verdict(cli, run) if cli in CLIS else {}
+        self.verdict: Verdict | None = None
+        self.outcome: dict[str, Any] = {}
+        if cli in CLIS:
+            streams = run.streams["stdout"], run.streams["stderr"]
+            self.verdict = classify(cli, *streams, run.exit_code, run.argv, run.started_at)
+            self.outcome = self._outcome(self.verdict)
         self.tree = Node()
         outputs = {"stdout": run.streams["stdout"], "stderr": run.streams["stderr"], **run.files}
         for name, data in outputs.items():
             stream = self.tree.child(Step("stream", name), data.decode(errors="replace"))
-            for value, _, _ in pieces(data):
+            for value in pieces(data):
                 if not isinstance(value, str):
                     self._add_records(stream, value)
                 elif (line := self._steady(value)).strip():
                     stream.values.setdefault(line, value)
 
-    def _verdict(self, cli: str, run: Run) -> dict[str, Any]:
-        verdict = classify(cli, run.streams["stdout"], run.streams["stderr"], run.exit_code, run.argv, run.started_at)
+    def _outcome(self, verdict: Verdict) -> dict[str, Any]:
         return {
             "kind": "/".join(filter(None, (verdict.kind, verdict.cause))),
             "blocked": verdict.blocked,
@@ -101,7 +105,7 @@ class Shape:
     def _add(self, node: Node, value: Any, volatile: bool, depth: int) -> Node:
         """Returns the node that holds the value's fields."""
         node.types.setdefault(_JSON_TYPES.get(type(value), "null"), value)
-        if depth > _DEEPEST or value is None:
+        if depth > _DEEPEST:
             return node
         if isinstance(value, dict):
             found = dict(tags(value))
@@ -117,7 +121,7 @@ class Shape:
             items = node.child(_ITEMS, value)
             for item in value:
                 self._add(items, item, volatile, depth + 1)
-        elif not volatile or isinstance(value, bool):
+        elif not volatile or value is None or isinstance(value, bool):
             node.values.setdefault(self._steady(value) if isinstance(value, str) else value, value)
         return node
 
@@ -130,14 +134,15 @@ def step_to(key: str) -> Step:
     return Step("field", key) if key.isidentifier() else _MAP
 
 
-def place(path: Path) -> str:
-    """A path as people read it: `result/success: usage.input_tokens`, or `stderr`."""
-    stream, *steps = path
+def place(trail: Trail) -> str:
+    """A trail as people read it: `result/success: usage.input_tokens`, or `stderr`."""
+    stream, *steps = trail
     record = []
     while steps and steps[0].kind == "type":
         record.append(steps.pop(0).name)
     forms = {"field": ".{}", "map": ".*", "items": "[]", "type": "<{}>"}
-    fields = "".join(forms[step.kind].format(step.name) for step in steps).lstrip(".")
+    named = [step for step, last in zip(steps, [stream, *steps], strict=False) if step != ("type", last.name)]
+    fields = "".join(forms[step.kind].format(step.name) for step in named).lstrip(".")
     where = " ".join(filter(None, ["" if stream.name == "stdout" else stream.name, "/".join(record)])) or stream.name
     return f"{where}: {fields}" if fields else where
 
@@ -149,9 +154,9 @@ def same_run(cli: str, a: Run, b: Run) -> bool:
 
 def differences(old: Shape, new: Shape, *, unstable: bool = False) -> Iterator[Difference]:
     """Of an `unstable` scenario, only the verdict's kind, cause and block are compared."""
-    for key, before in old.verdict.items():
-        if before != new.verdict[key] and (not unstable or key in ("kind", "blocked")):
-            yield Difference("verdict", (Step("stream", "verdict"), Step("field", key)), before, new.verdict[key])
+    for key, before in old.outcome.items():
+        if before != new.outcome[key] and (not unstable or key in ("kind", "blocked")):
+            yield Difference("verdict", (Step("stream", "verdict"), Step("field", key)), before, new.outcome[key])
             if key == "kind":
                 break  # The other keys follow from it.
     if not unstable:
@@ -160,40 +165,35 @@ def differences(old: Shape, new: Shape, *, unstable: bool = False) -> Iterator[D
         yield from _compare(old.tree, new.tree, ())
 
 
-def _compare(old: Node, new: Node, path: Path) -> Iterator[Difference]:
-    if len(path) > 1 and old.types and new.types and old.types.keys() != new.types.keys():
-        yield from _retyped(old, new, path)
+def _compare(old: Node, new: Node, trail: Trail) -> Iterator[Difference]:
+    if len(trail) > 1 and old.types and (types := _beyond(new.types, old.types)):
+        yield Difference("retyped", trail, next(iter(_beyond(old.types, new.types)), old.example), types[0])
         if old.types.keys().isdisjoint(new.types):
             return
     if old.values.keys() != new.values.keys():
-        gone = [value for steady, value in old.values.items() if steady not in new.values]
-        yield Difference("value", path, gone, [value for key, value in new.values.items() if key not in old.values])
+        yield Difference("value", trail, _beyond(old.values, new.values), _beyond(new.values, old.values))
     if old.count != new.count and old.count and new.count:
-        yield Difference("count", path, old.count, new.count)
+        yield Difference("count", trail, old.count, new.count)
     if old.first_key != new.first_key and "type" in (old.first_key, new.first_key):
-        yield Difference("first key", path, old.first_key, new.first_key)
+        yield Difference("first key", trail, old.first_key, new.first_key)
     before, after = _only_type(old), _only_type(new)
-    if before and after and before != after and len(path) > 1:
+    if before and after and before != after and len(trail) > 1:
         # `error.type` went from one word to another: that is a new value, not a new kind of object.
-        yield Difference("value", (*path, Step("field", "type")), [before.name], [after.name])
-        yield from _compare(old.children[before], new.children[after], (*path, after))
+        yield Difference("value", (*trail, Step("field", "type")), [before.name], [after.name])
+        yield from _compare(old.children[before], new.children[after], (*trail, after))
         return
     for step, child in old.children.items():
         if step in new.children:
-            yield from _compare(child, new.children[step], (*path, step))
+            yield from _compare(child, new.children[step], (*trail, step))
         else:
-            yield Difference("removed", (*path, step), child.example, None)
+            yield Difference("removed", (*trail, step), child.example, None)
     for step, child in new.children.items():
         if step not in old.children:
-            yield Difference("added", (*path, step), None, child.example)
+            yield Difference("added", (*trail, step), None, child.example)
 
 
-def _retyped(old: Node, new: Node, path: Path) -> Iterator[Difference]:
-    before, after = (
-        next((value for name, value in one.types.items() if name not in other.types), one.example)
-        for one, other in ((old, new), (new, old))
-    )
-    yield Difference("retyped", path, before, after)
+def _beyond(these: dict[Any, Any], those: dict[Any, Any]) -> list[Any]:
+    return [value for key, value in these.items() if key not in those]
 
 
 def _only_type(node: Node) -> Step | None:

@@ -8,6 +8,8 @@ _KEY_WORDS = {
     *("id", "ids", "uuid", "uuids", "pid", "port"),
     *("at", "time", "timestamp", "date", "duration", "elapsed", "latency", "ms", "nanos", "secs", "seconds"),
 }
+# So is a count of tokens that has none of these. It is the CLI's estimate for a prompt that holds the date and paths.
+_REPORTED_TOKENS = {"input", "output", "cache", "cached", "reasoning", "thinking", "total", "max"}
 _MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*"
 _DAY = rf"(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? )?(?:{_MONTH} \d\d?(?:st|nd|rd|th)?|\d\d? {_MONTH})(?:,? \d{{4}})?"
 _CLOCK = r"(?:\d\d?(?::\d\d){0,2}\s?[aApP][mM]|\d\d?:\d\d:\d\d(?:\.\d+)?)"
@@ -19,6 +21,7 @@ _TEXT = {
         rf"|\b(?:{_DAY}(?:(?:,| at)? {_CLOCK})?|{_CLOCK})\b"
     ),
     "duration": rf"(?<![\w.\[]){_SPAN}(?: ?{_SPAN})*\b",
+    "estimate": r"~\d+(?= tokens)",
     "port": r"(?<=127\.0\.0\.1:)\d+",
     "pid": r"(?<=\(node:)\d+|(?<=PGID: )\d+|(?<=/)\d+(?=\.sock)",
 }
@@ -30,6 +33,8 @@ _STACK_FRAME = re.compile(r"(?m)^[ \t]+at \S.*$\n?")
 @lru_cache(4096)
 def volatile_key(key: str) -> bool:
     words = {word.lower() for word in re.findall("[A-Z]?[a-z]+|[A-Z]+(?![a-z])", key)}
+    if "tokens" in words:
+        return words.isdisjoint(_REPORTED_TOKENS)
     return "model" not in words and not words.isdisjoint(_KEY_WORDS)
 
 

@@ -1,0 +1,133 @@
+"""Turns the differences of many pairs of runs into a few ranked findings. One change is one finding."""
+
+from collections.abc import Hashable, Iterator
+from typing import Any, Literal, get_args
+
+from msgspec import Struct
+
+from turntape.drift.reading import Reading
+from turntape.drift.wording import edits, examples, paired
+from turntape.shape import Difference, Shape, Step, Trail, differences, place
+from turntape.volatile import steady_text
+
+Level = Literal["verdict", "exit", "removed", "changed", "added", "known"]
+LEVELS: tuple[Level, ...] = get_args(Level)
+"""The gravest first."""
+TITLES: dict[Level, str] = {
+    "verdict": "Verdict changed",
+    "exit": "Exit code changed",
+    "removed": "Removed or retyped",
+    "changed": "Wording or value changed",
+    "added": "Added, and no parser reads it",
+    "known": "Added, and the parser reads it",
+}
+
+
+class Finding(Struct):
+    level: Level
+    change: str
+    """What happened, in a few words."""
+    places: list[str]
+    before: str | None
+    """As JSON, from the first of `scenarios`, and cut if long. None where there was nothing."""
+    after: str | None
+    scenarios: list[str]
+
+
+class Findings:
+    """Collects findings one scenario at a time. `read` remembers what the parser reads, and can be shared."""
+
+    def __init__(self, read: dict[Hashable, bool] | None = None) -> None:
+        self._found: dict[Hashable, Finding] = {}
+        self._read = {} if read is None else read
+
+    def compare(self, name: str, old: Shape, new: Shape, *, unstable: bool = False) -> None:
+        reading = Reading(new.cli, new.run)
+        for difference in differences(old, new, unstable=unstable):
+            for level, change, key, before, after in _parts(difference):
+                if level == "added" and difference.change == "added":
+                    asked = (new.cli, difference.trail)
+                    if asked not in self._read:
+                        self._read[asked] = reading.reads(difference.trail)
+                    level = "known" if self._read[asked] else level
+                self._add((level, change, key), place(difference.trail), name, before, after)
+
+    def not_run(self, name: str, fault: str) -> None:
+        """The new release did not follow the script, so there is no run to compare."""
+        key = steady_text(fault)
+        self._add(("verdict", "no longer runs as scripted", key), "run", name, _NOTHING, fault)
+
+    def ranked(self) -> list[Finding]:
+        return sorted(self._found.values(), key=lambda it: (LEVELS.index(it.level), -len(it.scenarios), it.places))
+
+    def _add(self, key: tuple[Level, str, Hashable], where: str, name: str, before: Any, after: Any) -> None:
+        if (finding := self._found.get(key)) is None:
+            old, new = examples(*(None if value is _NOTHING else value for value in (before, after)))
+            shown = None if before is _NOTHING else old, None if after is _NOTHING else new
+            finding = self._found[key] = Finding(key[0], key[1], [], *shown, [])
+        if where not in finding.places:
+            finding.places.append(where)
+        if finding.scenarios[-1:] != [name]:
+            finding.scenarios.append(name)
+
+
+_NOTHING = object()
+_Part = tuple[Level, str, Hashable, Any, Any]
+"""A level, a change, the key that its repeats share, and the values before and after."""
+
+
+def _parts(difference: Difference) -> Iterator[_Part]:
+    change, trail, before, after = difference
+    thing = {"type": "record type", "stream": "file"}.get(trail[-1].kind, "field")
+    field = _field(trail)
+    if change in ("verdict", "exit"):
+        key = trail if field[-1:] in ((Step("field", "text"),), (Step("field", "structured"),)) else difference
+        yield "verdict" if change == "verdict" else "exit", "changed", key, before, after
+    elif change == "removed":
+        yield "removed", f"{thing} removed", field, before, _NOTHING
+    elif change == "added":
+        yield "added", f"{thing} added", field, _NOTHING, after
+    elif change == "retyped":
+        yield "removed", "field retyped", (field, type(before).__name__, type(after).__name__), before, after
+    elif change == "count":
+        yield "changed", "printed more often" if after > before else "printed less often", trail, before, after
+    elif change == "first key":
+        yield "changed", "first key changed", trail[:2], before, after
+    else:
+        yield from _values(trail, before, after)
+
+
+def _values(trail: Trail, gone: list[Any], come: list[Any]) -> Iterator[_Part]:
+    values = [*gone, *come]
+    texts = all(isinstance(value, str) for value in values)
+    prose = len(trail) == 1 or (texts and any(" " in value for value in values))
+    # The tools, commands or models that a CLI lists change with every release. Each list is one finding.
+    listed = _in_plain_array(trail) and (not prose or len(values) > 2)
+    if prose and not listed:
+        thing = "line" if len(trail) == 1 else "text"
+        for before, after in paired(gone, come):
+            if after is None:
+                yield "changed", f"{thing} removed", steady_text(str(before)), before, _NOTHING
+            elif before is None:
+                yield "changed", f"{thing} added", steady_text(after), _NOTHING, after
+            else:
+                yield "changed", "wording changed", edits(before, after), before, after
+        return
+    shown = [side[0] if len(side) == 1 else side or _NOTHING for side in (gone, come)]
+    change = "value changed" if gone and come else "value added" if come else "value removed"
+    if listed:
+        yield "changed", "list changed", _field(trail), shown[0], shown[1]
+    elif texts:
+        yield "changed", change, tuple(frozenset(map(steady_text, side)) for side in (gone, come)), shown[0], shown[1]
+    else:  # A cost or a count differs by scenario, and is still one change.
+        yield "changed", change, trail[-1], shown[0], shown[1]
+
+
+def _in_plain_array(trail: Trail) -> bool:
+    kinds = [step.kind for step in trail]
+    return any(kind == "items" and after != "type" for kind, after in zip(kinds, [*kinds[1:], ""], strict=True))
+
+
+def _field(trail: Trail) -> Trail:
+    """Without the types on the way, so that a field which every record gained is one finding."""
+    return trail[1:] if trail[-1].kind == "type" else tuple(step for step in trail[1:] if step.kind != "type") or trail

@@ -1,0 +1,166 @@
+"""Finds or captures the entries of two releases, and compares them scenario by scenario."""
+
+import shutil
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+
+from turntape import __version__
+from turntape.corpus import Corpus, release_order
+from turntape.drift.findings import LEVELS, Finding, Findings, Level
+from turntape.entry import Entry, checksum
+from turntape.errors import TurntapeError, did_you_mean
+from turntape.shape import Shape
+
+Progress = Callable[[Iterable[Any], int, str], Iterable[Any]]
+
+
+class Drift(Struct, frozen=True):
+    cli: str
+    old: str
+    new: str
+    compared: int
+    findings: list[Finding]
+    not_compared: dict[str, str]
+    """Why, by the name of the entry."""
+    other_script: list[str]
+    """Compared, though the two releases were not given the same script."""
+
+    def reaches(self, level: Level) -> bool:
+        return any(LEVELS.index(finding.level) <= LEVELS.index(level) for finding in self.findings)
+
+
+@dataclass
+class _Side:
+    version: str
+    entries: dict[str, Entry]
+    faults: dict[str, str] = field(default_factory=dict)
+
+
+def versions_named(corpus: Corpus, old: str, new: str) -> tuple[str, str, str]:
+    """The CLI and two versions. A CLI alone is its newest release in the corpus, and NEW may leave the CLI out."""
+    from turntape.install import resolve
+    from turntape.pins import pins_of
+
+    cli = old.partition("@")[0]
+    if "@" not in new and (new == "latest" or new[:1].isdigit()):
+        new = f"{cli}@{new}"
+    if new.partition("@")[0] != cli:
+        raise TurntapeError(f"`{old}` and `{new}` are not releases of one CLI. Write them as CLI@VERSION.")
+    stored = {entry.version for entry in corpus.entries() if entry.cli == cli}
+
+    def version(spec: str) -> str:
+        wanted = spec.partition("@")[2]
+        if not wanted and stored and not pins_of(corpus, cli):
+            return max(stored, key=release_order)
+        return wanted if wanted in stored else resolve(corpus, spec).version
+
+    return cli, version(old), version(new)
+
+
+def drift(
+    corpus: Corpus,
+    old: str,
+    new: str,
+    names: Sequence[str] = (),
+    *,
+    adopt: bool = False,
+    fresh: bool = False,
+    workers: int | None = None,
+    progress: Progress = lambda items, _total, _title: items,
+) -> Drift:
+    """Compares `CLI@OLD` with `CLI@NEW` on the entries that the names or globs match, or on all.
+
+    A release that has no entries is captured into the cache. `adopt` captures NEW into the corpus and pins it, and
+    `fresh` captures it into the cache again.
+    """
+    cli, old, new = versions_named(corpus, old, new)
+    sides = []
+    for version, adopted, again in ((old, False, False), (new, adopt, fresh)):
+        entries = {entry.name: entry for entry in corpus.entries() if (entry.cli, entry.version) == (cli, version)}
+        side = _Side(version, entries)
+        if adopted or again or not entries:
+            side = _captured(corpus, f"{cli}@{version}", names, adopted, again, workers, progress)
+        sides.append(side)
+    return _compared(cli, sides[0], sides[1], names)
+
+
+def chosen(names: Iterable[str], patterns: Sequence[str]) -> set[str]:
+    names = set(names)
+    for pattern in patterns:
+        if not any(fnmatchcase(name, pattern) for name in names):
+            raise TurntapeError(f"No scenario matches `{pattern}`.{did_you_mean(pattern, names)}")
+    return {name for name in names if any(fnmatchcase(name, pattern) for pattern in patterns or ["*"])}
+
+
+def shape_of(entry: Entry) -> Shape:
+    return Shape(entry.cli, entry.run(), entry.version)
+
+
+def _captured(
+    corpus: Corpus, spec: str, names: Sequence[str], adopt: bool, fresh: bool, workers: int | None, progress: Progress
+) -> _Side:
+    from turntape.capture import capture
+    from turntape.install import install, resolve
+    from turntape.jobs import plan
+    from turntape.pins import add_pin, pins_of
+
+    pin = resolve(corpus, spec)
+    jobs = [job for job in plan(corpus, pin) if not job.unsupported and (adopt or not job.scenario.base)]
+    wanted = chosen((job.name for job in jobs), names)
+    jobs = [job for job in jobs if job.name in wanted]
+    installed = install(pin)
+    if adopt:
+        root = corpus.home
+        if pin not in pins_of(corpus, pin.cli):
+            add_pin(corpus, pin)
+        stored = {entry.id: entry for entry in corpus.entries() if entry.corpus != root}
+    else:
+        root, stored = _scratch(installed, corpus.config.scrub), {}
+        for job in jobs if fresh else ():
+            shutil.rmtree(Entry(root, job.id).path, ignore_errors=True)
+    side = _Side(pin.version, {job.name: stored[job.id] for job in jobs if job.id in stored})
+    jobs = [job for job in jobs if job.id not in stored]
+    work = capture(root, jobs, workers=workers, patterns=corpus.config.scrub, only_stale=not fresh)
+    for outcome in progress(work, len(jobs), f"Capturing {spec}"):
+        entry = Entry(root, outcome.id)
+        if outcome.result == "failed":
+            side.faults[entry.name] = outcome.detail
+        else:
+            side.entries[entry.name] = entry
+    return side
+
+
+def _scratch(installed: Path, patterns: tuple[str, ...]) -> Path:
+    """Beside the release, so that a second look is instant, and the cache's bound and `--clear` cover it."""
+    return installed / "captures" / checksum(repr((__version__, patterns)).encode())[-12:]
+
+
+def _compared(cli: str, old: _Side, new: _Side, patterns: Sequence[str]) -> Drift:
+    findings, compared, skipped, other_script = Findings(), 0, {}, []
+    for name in sorted(chosen([*old.entries, *old.faults, *new.entries, *new.faults], patterns)):
+        before, after = old.entries.get(name), new.entries.get(name)
+        if any(entry and entry.manifest.provenance.kind == "derived" for entry in (before, after)):
+            skipped[name] = "derived"
+        elif before and name in new.faults:
+            compared += 1
+            findings.not_run(name, new.faults[name])
+        elif not (before and after):
+            side = new if before else old
+            skipped[name] = f"did not run on {side.version}" if name in side.faults else f"not in {side.version}"
+        else:
+            compared += 1
+            unstable = before.manifest.unstable or after.manifest.unstable
+            findings.compare(name, shape_of(before), shape_of(after), unstable=unstable)
+            if len({ref and ref.hash for ref in (before.manifest.scenario, after.manifest.scenario)}) > 1:
+                other_script.append(name)
+    if not compared:
+        raise TurntapeError(
+            f"{cli} {old.version} and {new.version} have no captured scenario in common. "
+            f"Capture one on both, or pass --fresh to capture {new.version} now."
+        )
+    return Drift(cli, old.version, new.version, compared, findings.ranked(), skipped, other_script)
