@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from turntape.scrub.escapes import FIELD, QUOTE, STRING, decoded, spellings
 from turntape.scrub.finds import PLACEHOLDER, Find, Kind
-from turntape.scrub.known import Known, as_word, in_context
+from turntape.scrub.known import Known, as_word, in_context, is_structure
 from turntape.scrub.rules import Rule
 from turntape.scrub.words import BUILT_IN
 
@@ -42,10 +42,12 @@ _ITEM = re.compile(rf"{_TEXT}|(?=\{{){_NESTED}".encode())
 _VALUE = re.compile(rf'(?:"({STRING})": ?)?"({STRING})(?:"(:)?)?'.encode())
 _MARKED_BUILT_IN = re.compile(rb'"builtin": ?true|"(?:source|path)": ?"built-?in"')
 _MARKED_OWN = re.compile(rb'\((?:user|project)\)"|"source": ?"(?:user|project|personal)')
-_MENTION = in_context(
-    rf"mcp__|mcpServers{QUOTE}: ?\{{{QUOTE}|(?:skills|agents|plugins|commands)/|{QUOTE}/|Launching skill: "
-    rf'|"(?i:(?:mcp_?)?server(?:_?name)?|skill|subagent_type|(?:command|agent|plugin)_?name){FIELD}'
+_NAMED = in_context(
+    rf"(?i:mcp)(?:__?|: | client for `| server ['`]| server {QUOTE})|mcpServers{QUOTE}: ?\{{{QUOTE}|mcp_servers\."
+    rf"|(?:skills|agents|plugins|commands)/|{QUOTE}/|Launching skill: "
+    rf"|(?i:(?:server|skill|plugin)(?:_?(?:display_?)?name)?|(?:command|agent)_?(?:name|type)){FIELD}"
 )
+_TOOL = in_context(rf'"(?:name|toolName){FIELD}')
 
 
 class Inventory:
@@ -83,6 +85,8 @@ PROBES = (
     Inventory(),
     _Server(["mcp__"], r"mcp__((?:[A-Za-z0-9-]|_(?!_)){1,128}+)__"),
     _Server(['"mcp_tool_call"', '"mcpToolCall"'], rf'{_SOON}"server": ?"(?!")({STRING})'),
+    _Server(['"tool_name"'], r'"tool_name": ?"mcp_([A-Za-z0-9-]++)_'),
+    _Server(["\nmcp: "], r"\nmcp: ([\w.-]++)/"),
     _Server(['"session.mcp_server_'], rf'{_SOON}"serverName": ?"(?!")({STRING})'),
     _Server(['"mcpServer/startupStatus/'], rf'{_SOON}"name": ?"(?!")({STRING})'),
 )
@@ -96,7 +100,13 @@ def in_tool_name(name: str) -> str:
 def mentions(kind: Kind, name: str) -> Iterator[Known]:
     """A name of one word, such as `memory`, is replaced only where the context shows a name."""
     compound = len(name) > 5 and not name.isalpha()
-    yield Known(spellings(name) | spellings(in_tool_name(name)), kind, name, as_word if compound else _MENTION)
+    yield Known(spellings(name) | spellings(in_tool_name(name)), kind, name, as_word if compound else _is_mention)
+
+
+def _is_mention(data: bytes, start: int, end: int) -> object:
+    # Copilot calls a server's tool NAME-tool.
+    named = _NAMED(data, start, end) or (data[end : end + 1] == b"-" and _TOOL(data, start, end))
+    return named and not is_structure(data, start, end)
 
 
 @lru_cache(maxsize=32)

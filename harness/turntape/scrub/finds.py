@@ -4,7 +4,7 @@ import io
 import re
 from array import array
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from operator import attrgetter
 
 from msgspec import Struct, structs
@@ -52,18 +52,8 @@ class View:
         return self.sources[index] + offset - self.offsets[index]
 
     def spanning(self, find: Find) -> Find:
-        """For pieces that stand for all of the source, as decoded escapes do."""
+        """The find in the source, with all that stands between its pieces."""
         return structs.replace(find, start=self.source(find.start), end=self.source(find.end))
-
-    def scattered(self, find: Find) -> Iterator[Find]:
-        """For pieces with other bytes between them. The first gets the placeholder and the rest are emptied."""
-        start, kind = find.start, find.kind
-        while start < find.end:
-            following = bisect_right(self.offsets, start)
-            end = min(find.end, self.offsets[following]) if following < len(self.offsets) else find.end
-            source = self.source(start)
-            yield Find(source, source + end - start, kind, find.value)
-            start, kind = end, Kind(kind.rule, "")
 
 
 def disjoint(finds: Iterable[Find]) -> list[Find]:

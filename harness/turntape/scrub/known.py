@@ -61,7 +61,7 @@ _KEY_END = re.compile(rf"\w{{0,32}}+{QUOTE}:".encode())
 _NUMBER = re.compile(rb'(?:": ?|[\[,] ?|\d\.)-?\Z')
 _TAG = re.compile(rf'"(?:type|subtype|role|status|method|model|stop_reason){FIELD}[\w./-]*+\Z'.encode())
 _WORD = _between(WORD_START, r"(?![A-Za-z0-9])")
-_PATH_END = r"(?![\w\x80-\xff]|[.-][A-Za-z0-9])"
+_PATH_END = r"(?!\w|[\xc3-\xc5]|[.-][A-Za-z0-9]|\\++u00[2-7])"
 _DEEP_PATH = _between("", _PATH_END)
 _TOP_PATH = _between(rf"(?<![\w.~*}})\]<-])(?<!\d>)(?<![\w.]/)(?<!:/)(?<![\w.]\\)|{AFTER_BREAK}", _PATH_END)
 _DASHED_TOP_PATH = _between(r"(?<=[/\\])", r"(?![A-Za-z0-9])")
@@ -94,12 +94,12 @@ def known_in(surroundings: Surroundings) -> Iterator[Known]:
         elif _ACCOUNT_NAME.search(name.upper()):
             yield from secret(Kind("account-id"), value.strip())
     folders = {
-        surroundings.cwd: Kind("cwd", CWD_PLACEHOLDER),
-        surroundings.home: Kind("home", HOME_PLACEHOLDER),
+        surroundings.cwd or "": Kind("cwd", CWD_PLACEHOLDER),
+        surroundings.home or "": Kind("home", HOME_PLACEHOLDER),
         **{path: Kind("path", placeholder) for path, placeholder in surroundings.paths.items()},
     }
     for path, kind in folders.items():
-        yield from folder(kind, path or "")
+        yield from folder(kind, path)
     yield from user(surroundings.user or "")
     host = surroundings.host or ""
     yield from _names(Kind("host", "host"), {host, host.partition(".")[0]} - {"localhost", "127"}, _HOST)

@@ -26,7 +26,7 @@ class Rule:
             return start
         start, end = match.span(match.lastindex or 0)
         value = decoded(data[start:end])
-        if not PLACEHOLDER.match(value):
+        if not PLACEHOLDER.fullmatch(value):
             finds.append(Find(start, end, self.kind, value))
         return end
 
@@ -36,7 +36,7 @@ class Email:
 
     kind = Kind("email", "user{}@example.com")
     cues = (b"@", b"%40")
-    _LOCAL = (string.ascii_letters + string.digits + "._+-").encode() + bytes(range(128, 256))
+    _LOCAL = (string.ascii_letters + string.digits + "._+-").encode() + bytes(range(0x80, 0xC6))  # and Latin accents
     _DOMAIN = re.compile(
         rb"(?:@|%40)(?:[A-Za-z0-9-]{1,63}+\.){1,8}(?!(?:png|jpe?g|svg|webp|gif|[jt]s|json|py|service)\b)"
         rb"[A-Za-z]{2,24}+(?![0-9_(])"
@@ -83,7 +83,12 @@ _WRAPPED = (
 _CHARACTER = rf"""(?:[^\x00-\x20"'`\\&,;<>(){{}}\[\]]|{SLASH})"""
 _LITERAL = r"(?![$%*:=]|\.\.|(?i:your|true|false|null|none)|[\w.]{0,80}+[(\[])"
 """Not a variable, a call or a blank to fill in."""
-_RANDOM = rf"{_LITERAL}(?={_CHARACTER}{{0,64}}\d)(?={_CHARACTER}{{0,64}}[A-Za-z])({_CHARACTER}{{8,}}+)"
+_SCRUBBED = r"[\w./+-]{0,64}?(?:user\d++@example\.com|mcp__mcp-server-\d)"
+_RANDOM = (
+    rf"(?={_CHARACTER}{{8}}){_LITERAL}(?={_CHARACTER}{{0,64}}\d)(?={_CHARACTER}{{0,64}}[A-Za-z])(?!{_SCRUBBED})"
+    rf"({_CHARACTER}++)"
+)
+"""A value with letters and digits, which it does not owe to a placeholder."""
 _OPENING = rf"(?:{QUOTE}|')"
 _ASSIGNED = rf"(?:{_OPENING} ?: ?{_OPENING}| ?[:=] ?{_OPENING}?)"
 _QUOTED = rf'(?:"(?![\s,:\]}}]){_LITERAL}((?=[^"]){STRING})|\\++"(?![\s,:\]}}]){_LITERAL}({NESTED_STRING}))'
@@ -94,13 +99,15 @@ _ACCOUNTS = (
 )
 _UUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 _UUID_PLACEHOLDER = "00000000-0000-4000-8000-{:012}"
-_KEY_END = r"-----END [A-Z ]{0,24}PRIVATE KEY(?: BLOCK)?-----"
+_KEY_LABEL = r"[A-Z ]{0,24}PRIVATE KEY(?: BLOCK)?-----"
 _KEY_BODY = rf'(?:[^"\\-]++|\\++[^"]|{QUOTE},\s*+{QUOTE}|-(?!----)|-(?=-----END))*+'
 _KEY_LINES = (
     r"(?:(?:\s|\\++[nrt]|\d{1,6}(?:\t|\\++t|→)|[A-Za-z-]{1,12}: [\w,-]{1,64}+){1,16}+(?:[A-Za-z0-9+=]|\\*+/){8,}+)++"
 )
-_NOT_A_PERSON = r"(?!(?:user|Shared|Public|Default|linuxbrew)(?![\w-]|\.\w))"
-_LOGIN = r"[A-Za-z_\x80-\xff](?:[\w\x80-\xff-]|\.(?=\w)){0,63}+"
+_NOT_A_PERSON = r"(?!(?:user(?:\d++(?=@))?|Shared|Public|Default|linuxbrew)(?!\w|[.-][A-Za-z0-9]))"
+_LETTER = r"[\xc3-\xdf][\x80-\xbf]|[\xe4-\xed][\x80-\xbf]{2}|\\++u(?!00[0-9ab]|[23dD])[0-9a-fA-F]{4}"
+"""Outside ASCII, as UTF-8 or as an escape."""
+_LOGIN = rf"(?![\d-])(?:[\w-]|{_LETTER}|(?<=\w)\.(?=\w)){{1,64}}+"
 _PATH_START = rf"(?:(?<![\w.~}})\]\\-])(?<!\d>)|{AFTER_BREAK}|(?<=/mnt/[a-z])|(?<=\W/[a-z])|(?<=[^\w.]\\))"
 
 # fmt: off
@@ -117,7 +124,7 @@ RULES = [
     _token("vendor-token", "npm_ hf_", r"[A-Za-z0-9]{30,}+"),
     _token("jwt", "eyJ", rf"[\w-]{{8,}}+\.[\w-]{{2,}}+\.[\w-]*+(?:\.[\w-]{{16,}}+)*+{_WRAPPED}", start=_RUN_START),
     Rule("private-key", ["-----BEGIN "],
-         rf"-----BEGIN [A-Z ]{{0,24}}PRIVATE KEY(?: BLOCK)?-----(?:{_KEY_BODY}{_KEY_END}(?!{QUOTE}\s*+:)|{_KEY_LINES})"),
+         rf"-----BEGIN {_KEY_LABEL}(?:{_KEY_BODY}-----END {_KEY_LABEL}(?!{QUOTE}\s*+:)|{_KEY_LINES})"),
 
     Rule("authorization", ["authorization"],
          rf"\w{{13}}{_ASSIGNED}(?:(?i:bearer|basic|token|digest|negotiate) {_LITERAL}({_CHARACTER}{{4,}}+)|{_RANDOM})",
@@ -132,7 +139,7 @@ RULES = [
     Rule("credential", _cues(_CREDENTIALS, "="),
          rf"[A-Z_]++={_OPENING}?{_LITERAL}({_CHARACTER}{{6,}}+)", recurs=True),
     Rule("credential",
-         _cues("password passwd passphrase api_key access_token refresh_token id_token client_secret", ['"', "\\", "="]),
+         _cues("password passwd passphrase api_key access_token refresh_token id_token client_secret", '"\\='),
          rf"[\w-]++(?:{QUOTE}\s*+:\s*+|=){_QUOTED}", recurs=True),
     Rule("credential", _cues("--api_key --token --password --secret --auth_token --access_token", ' "\\'),
          rf"[\w-]++(?: |{QUOTE}, ?{QUOTE}){_RANDOM}", recurs=True),
@@ -140,8 +147,8 @@ RULES = [
     Rule("account-id", _cues(_ACCOUNTS, ['"', "\\", "=", ":"]),
          rf"[\w-]++{_ASSIGNED}({_UUID})(?![\w-])", _UUID_PLACEHOLDER, recurs=True),
     Rule("account-id", _cues(_ACCOUNTS, ['"', "\\", "=", ":"]),
-         rf"[\w-]++(?:{FIELD}(?!{_UUID}(?![\w-]))(\w[\w-]{{3,}}+)|(?:=|: )(?!{_UUID})(?=[\w-]{{0,32}}\d)([\w-]{{8,}}+))",
-         recurs=True),
+         rf"[\w-]++(?:{FIELD}(?!{_UUID}(?![\w-]))(\w[\w-]{{3,}}+)"
+         rf"|(?:=|: )(?!{_UUID})(?=[\w-]{{0,32}}\d)([\w-]{{8,}}+))", recurs=True),
     Rule("account-id", _cues(_ACCOUNTS, '"\\'), rf"[\w-]++{QUOTE} ?: ?([1-9]\d{{4,}}+)(?![.eE])", "{}"),
     Rule("account-id", ["organization ", "organizations/"],
          rf"\w++[ /]\(?({_UUID})", _UUID_PLACEHOLDER, recurs=True),

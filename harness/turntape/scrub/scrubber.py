@@ -14,8 +14,8 @@ from msgspec import structs
 from turntape.run import STREAMS, Chunk, Run
 from turntape.scrub import extensions, known
 from turntape.scrub.deltas import Deltas
-from turntape.scrub.escapes import STRING, decoded
-from turntape.scrub.finds import CWD_PLACEHOLDER, PLACEHOLDER, Find, Kind, disjoint, replaced
+from turntape.scrub.escapes import AFTER_BREAK, STRING, decoded
+from turntape.scrub.finds import CWD_PLACEHOLDER, HOME_PLACEHOLDER, PLACEHOLDER, Find, Kind, disjoint, replaced
 from turntape.scrub.patterns import Patterns
 from turntape.scrub.rules import RULES, Email
 from turntape.scrub.scanner import Probe, Scanner
@@ -23,9 +23,12 @@ from turntape.scrub.surroundings import Surroundings
 
 _PROBES: list[Probe] = [*RULES, Email(), *extensions.PROBES]
 _WIDE = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+_ROUNDS = 4
+_AFTER_WORD = re.compile(rf"(?<=[\w.@/-])(?!{AFTER_BREAK})".encode()).match
+_BEFORE_WORD = re.compile(rb"[\w@/%-]").match
 _OPENING = 1 << 18
 _STATED_CWD = re.compile(rf'"cwd": ?"({STRING})"|\nworkdir: ([^\r\n]++)'.encode())
-_HOME = re.compile(r"(?:[A-Za-z]:)?[/\\](?:home|Users)[/\\]([^/\\]+)([/\\].)?")
+_HOME = re.compile(r"((?:[A-Za-z]:)?[/\\](?:home|Users)[/\\]([^/\\]+))([/\\].)?")
 
 
 class Leak(NamedTuple):
@@ -42,17 +45,17 @@ class _Document:
         if self.wide:
             self.data = stored[: len(stored) & ~1].decode(self.wide, "surrogatepass").encode(errors="surrogatepass")
         self.finds: list[Find] = []
+        self.crowded = False
         self._deltas: Deltas | None = None
 
-    def search(self, finder: Callable[[bytes], Iterable[Find]]) -> None:
-        deltas = self._deltas = self._deltas or Deltas(self.data)
-        # A piece is judged only as part of its whole text.
-        found = [find for find in finder(self.data) if not deltas.hold(find.start)]
-        for text in deltas.texts:
-            for find in disjoint(finder(bytes(text.text) + b'"')):
-                find.start, find.end = max(find.start, 1), min(find.end, len(text.text))
-                found += text.scattered(find)
-        self.finds = disjoint(self.finds + found)
+    def search(self, finder: Callable[[bytes], list[Find]]) -> None:
+        def watched(text: bytes) -> list[Find]:
+            finds = finder(text)
+            self.crowded = self.crowded or any(_parts_a_word(text, find) for find in finds)
+            return finds
+
+        self._deltas = self._deltas or Deltas(self.data)
+        self.finds = disjoint(chain(self.finds, self._deltas.search(watched)))
 
     def rewritten(self, placeholder: Callable[[Find], bytes], cuts: list[int]) -> tuple[bytes, list[int]]:
         self._deltas = None  # Up to a copy of the stream, which must go before the next is made.
@@ -84,11 +87,28 @@ class Scrubber:
         return tuple(sorted(self._fired))
 
     def run(self, run: Run) -> Run:
+        for _ in range(_ROUNDS):
+            run, again = self._round(run)
+            if not again:
+                break
+        return run
+
+    def value(self, value: Any) -> Any:
+        """Anything that JSON can hold. Tuples come back as lists."""
+        data = _dumped(value)
+        for _ in range(_ROUNDS):
+            again = self._search([document := _Document(data)])
+            data = self._rewritten(document)
+            if not again:
+                break
+        return json.loads(data)
+
+    def _round(self, run: Run) -> tuple[Run, bool]:
         streams = {name: _Document(run.streams[name]) for name in STREAMS}
         files = {name: _Document(data) for name, data in run.files.items()}
         call = _Document(_dumped([run.argv, run.cwd, run.env]))
         self._learn_folders(streams.values())
-        self._search([call, *streams.values(), *files.values()])
+        again = self._search([call, *streams.values(), *files.values()])
         argv, cwd, env = json.loads(self._rewritten(call))
         scrubbed, ends = {}, {}
         for name, document in streams.items():
@@ -104,23 +124,19 @@ class Scrubber:
         stored = {name: self._rewritten(document) for name, document in files.items()}
         return structs.replace(
             run, argv=tuple(argv), cwd=cwd, env=env, streams=scrubbed, timeline=timeline, files=stored
-        )
+        ), again
 
-    def value(self, value: Any) -> Any:
-        """Anything that JSON can hold. Tuples come back as lists."""
-        document = _Document(_dumped(value))
-        self._search([document])
-        return json.loads(self._rewritten(document))
-
-    def _search(self, documents: Sequence[_Document]) -> None:
+    def _search(self, documents: Sequence[_Document]) -> bool:
+        """Returns whether replacing the finds can bring more to light."""
         scanner = self._scanner = self._scanner or Scanner(self._probes)
         for document in documents:
-            document.search(lambda data: chain(scanner.finds(data), self._patterns.finds(data)))
+            document.search(lambda data: [*scanner.finds(data), *self._patterns.finds(data)])
         if learned := [probe for document in documents for probe in self._recurring(document.finds)]:
             self._add(learned)
             scanner = Scanner(learned)
             for document in documents:
                 document.search(scanner.finds)
+        return any(document.crowded for document in documents)
 
     def _recurring(self, finds: list[Find]) -> Iterator[Probe]:
         for find in finds:
@@ -140,8 +156,8 @@ class Scrubber:
             if cwd == here.home or f"{cwd}/".startswith(ours) or PLACEHOLDER.match(cwd):
                 continue
             if home := _HOME.match(cwd):
-                self._add(known.user(home[1]))
-            if not home or home[2]:
+                self._add([*known.user(home[2]), *known.folder(Kind("home", HOME_PLACEHOLDER), home[1])])
+            if not home or home[3]:
                 self._add(known.folder(Kind("cwd", CWD_PLACEHOLDER), cwd))
 
     def _add(self, probes: Iterable[Probe]) -> None:
@@ -167,7 +183,7 @@ class Scrubber:
 def find_leaks(data: bytes, patterns: Iterable[str] = ()) -> list[Leak]:
     """What the rules that need no surroundings would still remove. A leak never holds the secret."""
     document, own = _Document(data), Patterns(patterns)
-    document.search(lambda text: chain(_plain_scanner().finds(text), own.finds(text)))
+    document.search(lambda text: [*_plain_scanner().finds(text), *own.finds(text)])
     leaks, line, counted = [], 1, 0
     for find in document.finds:
         line += document.data.count(b"\n", counted, find.start)
@@ -175,6 +191,12 @@ def find_leaks(data: bytes, patterns: Iterable[str] = ()) -> list[Leak]:
         if find.kind.placeholder:
             leaks.append(Leak(find.kind.rule, line))
     return list(dict.fromkeys(leaks))
+
+
+def _parts_a_word(text: bytes, find: Find) -> object:
+    """Whether its placeholder would set the text next to it free, as a word that a rule may then find."""
+    opening = find.kind.placeholder[:1]
+    return opening in "</" and (_AFTER_WORD(text, find.start) or (opening == "<" and _BEFORE_WORD(text, find.end)))
 
 
 @cache

@@ -31,7 +31,7 @@ BUILT_IN = _words("""
 
     claude claude-code-guide Explore general-purpose Plan statusline-setup
     default Concise Explanatory Learning Proactive
-    codex_apps github-mcp-server ide
+    browser-use codex_apps computer-use github-copilot-browser github-mcp-server githubiq ide WorkIQ
 """)
 """Commands, skills, agents, output styles and MCP servers that come with a CLI, which does not always mark them."""
 
