@@ -33,15 +33,16 @@ class Codex(Profile):
     cli = "codex"
     package = "@openai/codex"
     wire = Responses()
-    formats = ("json", "text", "app-server", "login-status")
+    formats = ("json", "text", "app-server")
     setups = ("api-key", "openai-key", "chatgpt", "none")
-    schema_formats = ("json", "text", "app-server")
+    schema_formats = formats
     conversation_formats = ("app-server",)
     options = ("retries", "config", "thread", "resume", "decision", "interrupt_on")
     file_options = (
         FileOption("schema", ("--output-schema",), "input"),
         FileOption("last-message", ("-o", "--output-last-message"), "output"),
     )
+    version_output = "codex-cli {version}\n"
     login_probe = ("login", "status")
 
     def program(self, installed: Path) -> list[str]:
@@ -51,22 +52,22 @@ class Codex(Profile):
     def environment(self, script: Script, site: Site) -> dict[str, str]:
         home = site.home / ".codex"
         home.mkdir(exist_ok=True)
-        (home / "config.toml").write_bytes(
-            msgspec.toml.encode(_merged(_config(script, site), script.options.get("config", {})))
-        )
+        config = _merged(_config(script, site), script.options.get("config", {}))
+        (home / "config.toml").write_bytes(msgspec.toml.encode(config))
         if script.setup == "chatgpt":
             (home / "auth.json").write_text(json.dumps(_chatgpt_login()))
         elif script.setup == "openai-key":
             (home / "auth.json").write_text(json.dumps({"OPENAI_API_KEY": _KEY}))
+        # Codex warns unless bubblewrap is on PATH. With its own there, the output is the same on every machine.
+        resources = Path(self.program(site.installed)[0]).parents[1] / "codex-resources"
         return {
+            "PATH": f"{resources}:/usr/bin:/bin",
             "CODEX_HOME": str(home),
             "CODEX_REFRESH_TOKEN_URL_OVERRIDE": f"{site.url}/oauth/token",
             _KEY_VARIABLE: _KEY if script.setup == "api-key" else "",
         }
 
     def arguments(self, script: Script, output_format: str, site: Site) -> list[str]:
-        if output_format == "login-status":
-            return [*self.login_probe, *script.args]
         if output_format == "app-server":
             return ["app-server", *script.args]
         argv = ["exec", *(["--json"] if output_format == "json" else []), "--skip-git-repo-check"]

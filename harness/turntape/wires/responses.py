@@ -20,9 +20,11 @@ class Responses(Wire):
 
     def side_reply(self, request: Request) -> Reply | None:
         path = request.path.partition("?")[0]
-        if path.endswith("/responses"):
-            # A GET is the WebSocket handshake, and 426 makes Codex fall back to HTTP at once.
-            return None if request.method == "POST" else whole("", 426)
+        if request.method == "POST" and path.endswith("/responses"):
+            return None
+        if path == "/v1/responses":
+            # The WebSocket handshake. 426 makes Codex fall back to HTTP at once; websocket-fallback shows a 404.
+            return whole("", 426)
         return whole({"models": []}) if path.endswith("/models") else whole({}, 404)
 
     def answer(self, request: Request, step: Step, number: int) -> Reply:
