@@ -86,7 +86,7 @@ def _run(profile: Profile, stage: Stage, script: Script, output_format: str) -> 
     argv = profile.arguments(script, output_format, site) if script.argv is None else script.argv
     typed = site.tmp / "stdin"
     typed.write_text(script.stdin or "", "utf-8")
-    with typed.open("rb") as file, _talking(profile.dialogue(script, output_format, site)) as (stdin, stdout):
+    with typed.open("rb") as file, talking(profile.dialogue(script, output_format, site)) as (stdin, stdout):
         run = tape(
             [*program, *argv],
             env=stage.env,
@@ -107,7 +107,7 @@ def _run(profile: Profile, stage: Stage, script: Script, output_format: str) -> 
 
 
 @contextmanager
-def _talking(dialogue: Dialogue | None) -> Iterator[tuple[int | None, int | None]]:
+def talking(dialogue: Dialogue | None) -> Iterator[tuple[int | None, int | None]]:
     """The descriptors for the CLI's stdin and stdout, with the dialogue at their other ends."""
     if dialogue is None:
         yield None, None
