@@ -5,7 +5,6 @@ import os
 import shutil
 import signal
 import time
-from collections import defaultdict
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -15,7 +14,6 @@ from tempfile import TemporaryDirectory
 from msgspec import structs
 
 from turntape.conform.judging import Outcome, judged, printed_object
-from turntape.corpus import filtered
 from turntape.entry import Entry
 from turntape.errors import DamagedEntry, TurntapeError
 from turntape.process import NotStored, tape
@@ -23,8 +21,6 @@ from turntape.profiles import profile_of
 from turntape.run import Run
 from turntape.standin import Call, Playback, StandIn, write_guards, write_stand_in
 from turntape_parsers import CLIS
-
-_PROBE = "login-status"
 
 
 def conform(
@@ -38,17 +34,15 @@ def conform(
     """An outcome for each entry, in order. A wrapper that probes the login is answered from `corpus`."""
     if not shutil.which(command[0]):
         raise TurntapeError(f"Cannot run `{command[0]}`: it is not an executable file, or is not on PATH.")
-    probes = defaultdict(list)
-    for probe in filtered((entry for entry in corpus if entry.name.startswith("login-probe")), format=[_PROBE]):
-        with suppress(DamagedEntry):
-            probes[probe.cli, probe.version, probe.expect.get("auth_status")].append(probe)
+    by_id = {entry.id: entry for entry in corpus}
     running: dict[Entry, int] = {}
 
     def trial(entry: Entry) -> Outcome:
         began = time.monotonic()
         try:
-            status = "logged_out" if entry.expect.get("cause") == "no_credential" else "logged_in"
-            offered = [entry, *probes.get((entry.cli, entry.version, status), ())[:1]]
+            status = "logged-out" if entry.expect.get("cause") == "no_credential" else "logged-in"
+            probe = by_id.get(f"{entry.cli}/{entry.version}/login-probe-{status}")
+            offered = [entry, probe] if probe else [entry]
             outcome = _unjudged(entry) or _try(offered, command, timeout, lambda pid: running.update({entry: pid}))
         except DamagedEntry as damage:
             outcome = Outcome(entry.id, "failed", "damaged_entry", str(damage))
@@ -70,7 +64,7 @@ def conform(
 
 
 def _unjudged(entry: Entry) -> Outcome | None:
-    if entry.manifest.output_format == _PROBE:
+    if entry.manifest.output_format == "login-status":
         return Outcome(entry.id, "skipped", detail="a login probe is not a turn")
     return None if entry.expect else Outcome(entry.id, "skipped", detail="the entry has no expectation")
 
@@ -83,8 +77,9 @@ def _try(offered: list[Entry], command: Sequence[str], timeout: float, on_start:
         stand_in = write_stand_in(folder / "bin", offered, repeat=True, wait=min(Playback().wait, timeout / 2))
         guards = write_guards(folder / "bin", set(CLIS) - {entry.cli})
         env = {**os.environ, **_environment(entry, stand_in, folder)}
-        quiet = {"stdin": None, "stdout": None, "stderr": None}
-        run = tape(command, env=env, cwd=Path.cwd(), timeout=timeout, on_start=on_start, **quiet)  # type: ignore[arg-type]
+        run = tape(
+            command, env=env, cwd=Path.cwd(), stdin=None, stdout=None, stderr=None, timeout=timeout, on_start=on_start
+        )
         return _outcome(entry, run, stand_in.calls, any(guard.calls for guard in guards), timeout)
 
 
@@ -121,7 +116,7 @@ def _outcome(entry: Entry, run: Run, calls: list[Call], ran_another: bool, timeo
     played = [call for call in calls if call.entry == entry.id]
     # If one call heard the whole entry, the wrapper had what it needed, whatever it went on to try.
     if not any(call.refusal is None for call in played) and (refused := [c.refusal for c in calls if c.refusal]):
-        return Outcome(entry.id, "skipped", detail=refused[0].replace(entry.id, "the entry").replace("\n  ", " "))
+        return Outcome(entry.id, "skipped", detail=refused[0].partition("\n")[0].replace(entry.id, "the entry"))
     if not played and (ran_another or (verdict and verdict.get("skip"))):
         why = f"the wrapper runs another CLI than {entry.cli}" if ran_another else "the wrapper skipped it"
         return Outcome(entry.id, "skipped", detail=why)

@@ -29,7 +29,7 @@ def shape_of(grammar: dict[str, Any] | None, argv: Sequence[str]) -> Shape:
 def differences(call: Shape, entry: Shape) -> list[str]:
     """A two-way caller can play a one-way entry. The reverse would wait for input that never comes."""
     return [
-        f"{key}: the call has {_word(call[key])}, the entry has {_word(value)}"
+        f"its {key} is {_word(value)}, the call's is {_word(call[key])}"
         for key, value in entry.items()
         if call[key] != value and (value or key != "two-way stdin")
     ]
@@ -40,11 +40,7 @@ def misfit(call: Shape, offered: Sequence[Listed], used_up: Sequence[Listed], ot
     from difflib import get_close_matches
 
     if offered:
-        lines = [
-            line
-            for name, shape in offered
-            for line in (f"This call does not fit {name}.", *(f"  {it}" for it in differences(call, shape)))
-        ]
+        lines = [f"{name} does not fit: {'; '.join(differences(call, shape))}." for name, shape in offered]
     elif used_up:
         lines = [f"One call too many: the last entry, {used_up[-1][0]}, has been played. Give it more, or `repeat`."]
     else:
@@ -73,4 +69,4 @@ def may_hold_prompt(grammar: dict[str, Any] | None, argv: Sequence[str]) -> bool
 
 
 def _word(value: str | bool | None) -> str:
-    return "one" if value is True else f"`{value}`" if value else "none"
+    return "present" if value is True else f"`{value}`" if value else "absent"

@@ -1,0 +1,37 @@
+// A small wrapper around `claude -p`. The caller says how a rate limit is recognised.
+import { spawn } from "node:child_process";
+import { text } from "node:stream/consumers";
+
+export async function ask(prompt, isRateLimit) {
+  const argv = ["-p", prompt, "--output-format", "stream-json", "--verbose"];
+  const child = spawn("claude", argv, { stdio: ["ignore", "pipe", "pipe"] });
+  const [stdout, stderr] = await Promise.all([text(child.stdout), text(child.stderr)]);
+  const records = stdout.split("\n").flatMap(parse);
+
+  // A subagent's notice can bring a later result, which is not the answer.
+  const end = records.findLastIndex((it) => it.type === "result" && it.origin?.kind !== "task-notification");
+  if (end < 0) return { kind: !stdout && /^error: /im.test(stderr) ? "flag_rejected" : "failed" };
+  const result = records[end];
+  if (result.is_error === false) return { kind: "ok", text: result.result ?? null };
+  if (result.terminal_reason?.startsWith("aborted")) return { kind: "failed" };
+
+  const failure = {
+    stdout,
+    status: result.api_error_status,
+    code: records.slice(0, end).findLast((it) => it.type === "assistant")?.error,
+    message: result.result ?? "",
+  };
+  if (isRateLimit(failure)) return { kind: "rate_limited" };
+  if (failure.code === "authentication_failed" || /disabled organization/.test(failure.message)) {
+    return { kind: "not_authenticated" };
+  }
+  return { kind: "agent_error" };
+}
+
+function parse(line) {
+  try {
+    return [JSON.parse(line) ?? {}];
+  } catch {
+    return [];
+  }
+}

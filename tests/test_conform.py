@@ -1,0 +1,160 @@
+"""`turntape conform` on small wrappers, right and wrong."""
+
+import json
+import os
+import shlex
+import shutil
+import sys
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+
+from made_up import entry_of
+
+CLAUDE = "claude/2.1.358"
+EXAMPLE = Path(__file__).parent.parent / "docs/examples/node-wrapper"
+THREE = [f"{CLAUDE}/{name}" for name in ("answer", "throttled", "unknown-model")]
+CALL = "claude -p Hi --output-format stream-json --verbose >/dev/null 2>&1"
+ANY_FORMAT = """
+import json, os, subprocess
+from datetime import datetime
+from turntape_parsers import classify, to_json
+cli, argv, began = (os.environ[f"TURNTAPE_{name}"] for name in ("CLI", "ARGV", "STARTED_AT"))
+argv = json.loads(argv)
+done = subprocess.run([cli, *argv], capture_output=True)
+began = datetime.fromisoformat(began) if began else None
+print(to_json(classify(cli, done.stdout, done.stderr, done.returncode, argv, began), indent=2))
+"""
+
+
+def saying(first=CALL, **verdict):
+    return ["--", "sh", "-c", f"{first}; echo a line of log; echo {shlex.quote(json.dumps(verdict))}"]
+
+
+@pytest.fixture
+def score(turntape):
+    def run(*args):
+        done = turntape("conform", "--json", *args)
+        board = json.loads(done.stdout)
+        assert done.returncode == (0 if board["ok"] else 1)
+        return board
+
+    return run
+
+
+def mistakes(board):
+    return [it["mistake"] or it["result"] for it in board["entries"]]
+
+
+@pytest.mark.parametrize(
+    ("verdict", "made"),
+    [
+        ({"kind": "ok"}, ["passed", "failure_as_answer", "failure_as_answer"]),
+        ({"kind": "ok", "text": ""}, ["answer_thrown_away", "failure_as_answer", "failure_as_answer"]),
+        ({"kind": "rate_limited"}, ["answer_thrown_away", "passed", "false_rate_limit"]),
+        ({"kind": "agent_error", "cause": "network"}, ["answer_thrown_away", "missed_rate_limit", "wrong_detail"]),
+        ({"kind": "failed"}, ["answer_thrown_away", "missed_rate_limit", "wrong_kind"]),
+        ({"kind": ["ok"]}, ["no_verdict"] * 3),
+    ],
+)
+def test_only_reported_keys_are_judged_and_each_mistake_is_named(score, verdict, made):
+    assert mistakes(score(*THREE, *saying(**verdict))) == made
+
+
+def test_a_wrapper_that_uses_the_recorded_arguments_is_judged_on_every_cli_and_format(score):
+    board = score(
+        f"{CLAUDE}/schema*json", "codex/0.177.4/schema", "*/*/spent-window-text", "--", sys.executable, "-c", ANY_FORMAT
+    )
+    assert set(mistakes(board)) == {"passed"}
+    assert len({it["id"].split("/")[0] for it in board["entries"]}) == 4
+
+
+def test_what_the_wrapper_does_not_use_is_skipped_but_skipping_all_fails(score):
+    unused = [f"{CLAUDE}/answer-json", f"{CLAUDE}/login-probe-logged-in", "codex/0.177.4/answer"]
+    board = score(THREE[0], *unused, *saying(kind="ok"))
+    assert (board["ok"], mistakes(board)) == (True, ["passed", "skipped", "skipped", "skipped"])
+    assert not score(*unused, *saying(kind="ok"))["ok"]
+    assert mistakes(score(THREE[0], *saying(":", skip=True))) == ["skipped"]
+
+
+def test_a_wrapper_may_probe_the_login_and_retry(score):
+    wrapper = saying(
+        f"claude --version && claude auth status || exit; {CALL}; {CALL}; [ $? = 1 ] || exit", kind="rate_limited"
+    )
+    assert mistakes(score(THREE[1], *wrapper)) == ["passed"]
+
+
+def test_a_verdict_that_did_not_come_from_the_stand_in_does_not_pass(score):
+    assert mistakes(score(THREE[0], *saying("claude --version", kind="ok"))) == ["stand_in_unused"]
+
+
+def test_a_wrapper_that_hangs_or_crashes_has_no_verdict(score):
+    [hung] = score(THREE[0], "--timeout", "0.3", "--", "sleep", "600")["entries"]
+    [crashed] = score(THREE[0], "--", "sh", "-c", f"{CALL}; echo Oops >&2; exit 3")["entries"]
+    assert (hung["mistake"], crashed["mistake"]) == ("no_verdict", "no_verdict")
+    assert "after 0.3 s" in hung["detail"]
+    assert crashed["detail"].endswith("ended with 3:\nOops")
+
+
+def test_an_entry_cannot_choose_where_the_stand_in_writes(score, tmp_path):
+    options = (["-o", "planted"], [f"--output-last-message={tmp_path}/planted"])
+    ids = [entry_of(tmp_path, ["exec", *it], [("stdout", b"Hi.\n")], "codex", {"kind": "ok"}).id for it in options]
+    assert mistakes(score(*ids, "--", sys.executable, "-c", ANY_FORMAT)) == ["passed", "passed"]
+    assert not (tmp_path / "planted").exists()
+
+
+def test_a_damaged_entry_fails_alone(score, tmp_path):
+    entry = entry_of(tmp_path, ["-p", "Hi"], [("stdout", b"Hello.")], expect={"kind": "ok"})
+    (entry.path / "stdout").write_text("Changed.")
+    assert mistakes(score(entry.id, THREE[0], *saying(kind="ok"))) == ["damaged_entry", "passed"]
+
+
+def test_known_failures_are_excused_until_they_are_stale(score, tmp_path):
+    listed = tmp_path / "known.txt"
+    listed.write_text(f"# Ours.\n{CLAUDE}/forbidden  # not run here\n")
+    known = ["--known-failures", listed]
+    assert not score(*THREE, *known, *saying(kind="ok"))["ok"]
+    assert score(*THREE, *known, "--update", *saying(kind="ok"))["ok"]
+    assert listed.read_text().startswith(f"# Ours.\n{CLAUDE}/forbidden  # not run here\n{THREE[1]}")
+    board = score(*THREE, *known, *saying(kind="ok"))
+    assert (board["ok"], board["counts"]["known"]) == (True, 2)
+    listed.write_text(f"{THREE[1]}\n{CLAUDE}/gone\n")
+    board = score(THREE[1], *known, *saying(kind="rate_limited"))
+    assert not board["ok"]
+    assert board["stale"] == {THREE[1]: "it passes now", f"{CLAUDE}/gone": "there is no such entry"}
+
+
+def test_junit_is_well_formed_whatever_the_wrapper_printed(turntape, tmp_path):
+    wrapper = f"{CALL} && echo '{{\"kind\": \"ok\"}}' || printf '\\033[2J<&\\377\\357\\277\\277'"
+    done = turntape("conform", *THREE, f"{CLAUDE}/answer-text", "--junit", "out/a.xml", "--", "sh", "-c", wrapper)
+    suite = ElementTree.parse(tmp_path / "out/a.xml").find("testsuite")
+    assert [suite.get(key) for key in ("tests", "failures", "skipped")] == ["4", "2", "1"]
+    assert r"\x1b[2J<&" in suite.find("*/failure").text
+    assert "\x1b" not in done.stdout
+
+
+@pytest.mark.parametrize(
+    "args", [[], ["--", "no-such-program"], ["--update", "--", "true"], ["--known-failures", "none", "--", "true"]]
+)
+def test_bad_usage_exits_2(turntape, args):
+    done = turntape("conform", THREE[0], *args)
+    assert (done.returncode, "Traceback" in done.stderr) == (2, False)
+
+
+def test_the_founding_bug_is_reported_first_with_a_command_that_reproduces_it(turntape, need):
+    need(shutil.which("node"), "Node.js is not on PATH")
+    done = turntape("conform", f"{CLAUDE}/heartbeat*", f"{CLAUDE}/spend-limit", "--", "node", EXAMPLE / "buggy.mjs")
+    heading, first, detail, again, *_ = done.stdout.splitlines()
+    assert (done.returncode, heading.partition(" (")[0]) == (1, "DANGEROUS  A false rate limit")
+    assert f"{CLAUDE}/heartbeat-then-404" in done.stdout
+    repeated = turntape(*shlex.split(again)[1:])
+    assert (repeated.returncode, repeated.stdout.splitlines()[1:3]) == (1, [first, detail])
+
+
+def test_the_corrected_wrapper_passes(score, need):
+    need(shutil.which("node"), "Node.js is not on PATH")
+    selector = "claude" if os.environ.get("TURNTAPE_REQUIRE_TOOLS") else f"{CLAUDE}/[hs]*"  # CI takes every pin
+    board = score(selector, "--format", "stream-json", "--", "node", EXAMPLE / "fixed.mjs")
+    assert [it for it in board["entries"] if it["result"] == "failed"] == []
+    assert board["counts"]["passed"] > 20

@@ -1,0 +1,205 @@
+"""A stand-in, called as a wrapper would call it, with one-way entries."""
+
+import json
+import os
+import signal
+import socket
+import subprocess
+import time
+from concurrent.futures import ThreadPoolExecutor
+from subprocess import DEVNULL, PIPE, STDOUT
+
+import pytest
+
+from made_up import entry_of
+from turntape.errors import TurntapeError
+from turntape.standin import StandIn, write_stand_in
+
+CLAUDE, CODEX = "claude/2.1.358", "codex/0.177.4"
+STREAM = ["-p", "Hi.", "--output-format=stream-json", "--verbose"]
+
+
+def call(stand_in, *argv, **how):
+    how = {"stdout": PIPE, "stderr": PIPE, **({} if "input" in how else {"stdin": DEVNULL}), **how}
+    return subprocess.run([stand_in, *argv], timeout=60, **how)
+
+
+@pytest.fixture
+def shim(tmp_path, bundled):
+    def write(*entries, **playback):
+        entries = [bundled.entry(it) if isinstance(it, str) else it for it in entries]
+        return write_stand_in(tmp_path / "my 'bin'", entries, bundled.entries(), **playback)
+
+    return write
+
+
+def test_each_way_that_a_run_of_the_corpus_ends_is_played_exactly(shim, bundled, tmp_path):
+    kinds = {(it.cli, it.manifest.output_format, it.exit_code): it for it in bundled.entries() if not it.stdin}
+    assert len(kinds) > 20
+    for entry in kinds.values():
+        done = call(shim(entry), *entry.argv, env={}, cwd=tmp_path)
+        assert (done.stdout, done.stderr, done.returncode) == (entry.stdout, entry.stderr, entry.exit_code), entry
+
+
+def test_the_streams_keep_their_order(shim, tmp_path):
+    entry = entry_of(tmp_path, STREAM, [("stdout", b"a\xff"), ("stderr", b"b"), ("stdout", b"c\r")])
+    assert call(shim(entry), *STREAM, stderr=STDOUT).stdout == b"a\xffbc\r"
+
+
+def test_the_command_plays_entries_in_order_and_refuses_one_call_too_many(turntape, bundled, tmp_path):
+    ids = [f"{CLAUDE}/throttled", f"{CLAUDE}/throttled", f"{CLAUDE}/answer"]
+    written = json.loads(turntape("shim", "bin", *ids, f"{CODEX}/answer", "--json").stdout)
+    assert [it["entries"] for it in written] == [ids, [f"{CODEX}/answer"]]
+    stand_in = StandIn(tmp_path / "bin/claude")
+    assert call(stand_in, "--version").stdout == b"2.1.358 (Claude Code)\n"
+    assert call(tmp_path / "bin/codex", "-V").stdout == b"codex-cli 0.177.4\n"
+    assert [call(stand_in, *STREAM).stdout for _ in ids] == [bundled.entry(it).stdout for it in ids]
+    extra = call(stand_in, *STREAM)
+    assert (extra.returncode, extra.stdout) == (125, b"")
+    assert b"One call too many" in extra.stderr
+    assert [it.entry for it in stand_in.calls] == [None, *ids, None]
+
+
+def test_concurrent_calls_each_get_an_entry_of_their_own(shim, tmp_path):
+    entries = [entry_of(tmp_path, STREAM, [("stdout", b"%d" % n)]) for n in range(12)]
+    stand_in = shim(*entries)
+    with ThreadPoolExecutor(12) as pool:
+        got = list(pool.map(lambda n: call(stand_in, *STREAM, input=b"%d" % n).stdout, range(12)))
+    assert sorted(map(int, got)) == list(range(12))
+    assert all(entries[int(got[int(it.stdin)])].id == it.entry for it in stand_in.calls)
+
+
+@pytest.mark.parametrize(
+    ("entry_id", "argv", "difference", "nearest"),
+    [
+        (f"{CLAUDE}/throttled", ["-p", "x", "--output-format", "json"], "output format", "throttled-json"),
+        (f"{CLAUDE}/schema", STREAM, "schema", None),
+        (f"{CLAUDE}/conversation", STREAM, "two-way stdin", None),
+        (f"{CLAUDE}/answer-text", ["--help"], "subcommand", None),
+        (f"{CODEX}/answer", ["app-server"], "subcommand", "answer-app-server"),
+    ],
+)
+def test_a_call_that_does_not_fit_is_refused_and_uses_nothing_up(shim, bundled, entry_id, argv, difference, nearest):
+    stand_in = shim(entry_id)
+    done = call(stand_in, *argv)
+    assert (done.returncode, done.stdout) == (125, b"")
+    assert f"its {difference} is" in done.stderr.decode()
+    assert not nearest or f"/{nearest}\n" in done.stderr.decode()
+    call(stand_in, *bundled.entry(entry_id).argv)
+    assert [it.entry for it in stand_in.calls] == [None, entry_id]
+
+
+def test_with_repeat_each_call_gets_the_first_entry_that_fits(shim):
+    stand_in = shim(f"{CLAUDE}/login-probe-logged-in", f"{CLAUDE}/answer", repeat=True)
+    for argv in (STREAM, ["auth", "status"], STREAM):
+        call(stand_in, *argv)
+    assert [it.entry.split("/")[2] for it in stand_in.calls] == ["answer", "login-probe-logged-in", "answer"]
+
+
+def test_arguments_and_stdin_are_logged_whatever_they_hold(shim, tmp_path):
+    stand_in, odd, prompt = shim(f"{CODEX}/answer"), 'é "\n$(x)\udcff', bytes(range(256)) * 8192
+    assert call(stand_in, "exec", "--json", odd, "", input=prompt, cwd=tmp_path, env={}).returncode == 0
+    [logged] = stand_in.calls
+    assert (logged.argv, logged.stdin, logged.cwd) == (["exec", "--json", odd, ""], prompt, str(tmp_path))
+
+
+def test_a_prompt_that_comes_late_on_stdin_is_waited_for(shim):
+    stand_in = shim(f"{CODEX}/answer")
+    with subprocess.Popen([stand_in, "exec", "--json", "-m", "x", "-"], stdin=PIPE, stdout=PIPE, stderr=PIPE) as child:
+        with pytest.raises(subprocess.TimeoutExpired):
+            child.wait(0.4)
+        assert b"turn.completed" in child.communicate(b"Late.")[0]
+    assert stand_in.calls[0].stdin == b"Late."
+
+
+@pytest.mark.parametrize(
+    ("argv", "sent", "refusal"),
+    [(STREAM, b"", None), (STREAM[2:], b"", "open and silent"), (STREAM[2:], b"Hi.", "not closed")],
+)
+def test_a_stdin_left_open_matters_only_when_the_prompt_comes_on_it(shim, argv, sent, refusal):
+    stand_in, (theirs, ours) = shim(f"{CLAUDE}/answer", wait=0.5), os.pipe()
+    with os.fdopen(theirs, "rb") as stdin, os.fdopen(ours, "wb", 0) as pipe:
+        pipe.write(sent)
+        done = call(stand_in, *argv, stdin=stdin)
+    assert done.returncode == (125 if refusal else 0)
+    assert (refusal or "") in done.stderr.decode()
+
+
+def test_a_recorded_prompt_that_never_comes_is_refused(shim):
+    assert b"has no prompt" in call(shim(f"{CODEX}/prompt-on-stdin"), "exec", "--json").stderr
+
+
+def test_delays_are_kept_only_on_request(shim, tmp_path):
+    entry = entry_of(tmp_path, STREAM, [("stdout", b"a", 0), ("stdout", b"b", 500)])
+    assert call(shim(entry), *STREAM).stdout == b"ab"
+    stand_in, began = shim(entry, pace=0.001), time.monotonic()
+    assert call(stand_in, *STREAM).stdout == b"ab"
+    assert time.monotonic() - began >= 0.5
+
+
+def test_tiny_chunks_are_separate_writes(shim, tmp_path):
+    ours, theirs = socket.socketpair(type=socket.SOCK_DGRAM)  # it keeps each write apart
+    with ours, theirs:
+        call(shim(entry_of(tmp_path, STREAM, [("stdout", b"abcde")]), chunk_size=2), *STREAM, stdout=theirs)
+        assert [ours.recv(9) for _ in range(3)] == [b"ab", b"cd", b"e"]
+
+
+def test_it_can_stop_part_way_and_end_otherwise(shim, bundled):
+    done = call(shim(f"{CLAUDE}/answer", stop_after=100, exit_code=-9), *STREAM)
+    assert (done.stdout, done.returncode) == (bundled.entry(f"{CLAUDE}/answer").stdout[:100], -9)
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_it_can_hang_until_it_is_signalled(shim, number):
+    stand_in = shim(f"{CLAUDE}/answer", stop_after=10, hang=True)
+    with subprocess.Popen([stand_in, *STREAM], stdin=DEVNULL, stdout=PIPE, stderr=PIPE) as child:
+        assert len(child.stdout.read(10)) == 10
+        with pytest.raises(subprocess.TimeoutExpired):
+            child.wait(0.1)
+        child.send_signal(number)
+        assert (child.communicate(), child.returncode) == ((b"", b""), -number)
+    assert stand_in.calls[0].pid == child.pid
+
+
+def test_the_working_directory_becomes_the_callers_on_request(shim, tmp_path):
+    line = b'{"cwd":"/workspace","ls":"\\n/workspace/a /workspaces /x/workspace"}\n'
+    entry = entry_of(tmp_path, STREAM, [("stdout", line[:12]), ("stdout", line[12:]), ("stderr", b"In /workspace.")])
+    (here := tmp_path / 'a "b"').mkdir()
+    assert call(shim(entry), *STREAM, cwd=here).stdout == line
+    done = call(shim(entry, use_cwd=True), *STREAM, cwd=here)
+    assert json.loads(done.stdout) == {"cwd": str(here), "ls": f"\n{here}/a /workspaces /x/workspace"}
+    assert done.stderr.decode() == f"In {here}."
+
+
+@pytest.mark.parametrize("name", ["output-file", "answer", "throttled"])
+def test_the_output_file_gets_the_answer(shim, bundled, tmp_path, name):
+    call(shim(f"{CODEX}/{name}"), "exec", "--json", "--output-last-message=out", "Hi.", cwd=tmp_path)
+    written = (tmp_path / "out").read_text() if (tmp_path / "out").exists() else None
+    assert written == bundled.entry(f"{CODEX}/{name}").expect.get("text")
+
+
+def test_a_file_that_may_be_the_real_cli_is_never_replaced(turntape, tmp_path):
+    (tmp_path / "claude").write_text("#!/bin/sh\necho real\n")
+    (tmp_path / "codex").symlink_to("elsewhere")
+    for release in (CLAUDE, CODEX):
+        done = turntape("shim", ".", f"{release}/answer")
+        assert (done.returncode, "is not a stand-in" in done.stderr) == (2, True)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["claude", "codex"]
+    assert "real" in (tmp_path / "claude").read_text()
+
+
+@pytest.mark.parametrize(
+    "playback",
+    [{"pace": -1}, {"pace": float("nan")}, {"chunk_size": 0}, {"exit_code": -signal.SIGSTOP}, {"hnag": True}],
+)
+def test_a_senseless_option_is_refused(shim, playback):
+    with pytest.raises(TurntapeError):
+        shim(f"{CLAUDE}/answer", **playback)
+
+
+def test_a_one_way_call_loads_nothing_slow(shim):
+    stand_in = shim(f"{CLAUDE}/answer")
+    stand_in.path.write_text(stand_in.path.read_text().replace(" -IS ", " -IS -Ximporttime "))
+    loaded = {line.rpartition("|")[2].strip() for line in call(stand_in, *STREAM).stderr.decode().splitlines()}
+    assert "turntape.standin.playing.player" in loaded
+    assert not loaded & {"site", "re", "json", "typing", "enum", "collections", "pathlib"}
