@@ -95,9 +95,9 @@ def tape(
     with ExitStack() as stack:
         stack.enter_context(catching_interrupts(news.put))
         stop_read, stop_write = (stack.enter_context(os.fdopen(end, "rb", 0)) for end in os.pipe())
-        with _guard() as protect:
+        with last_resort("read group && { read _; kill -s KILL -- -$group; }") as guard:
             child, pipes = _spawn(command, env, cwd, has_stdin=stdin is not None, contained=contained)
-            protect(child.pid)
+            os.write(guard, b"%d\n" % child.pid)
             ends = zip(STREAMS, pipes, (stdin, stdout, stderr), strict=True)
             pumps = [Pump(name, reel, pipe, outside, stop_read.fileno()) for name, pipe, outside in ends]
             for pump in pumps:
@@ -140,6 +140,23 @@ def catching_interrupts(caught: Callable[[int], None]) -> Iterator[None]:
         yield
 
 
+@contextmanager
+def last_resort(script: str, *arguments: str) -> Iterator[int]:
+    """A shell that outlives this process. Its stdin, whose descriptor is given, closes if we fail or are killed."""
+    quiet = subprocess.DEVNULL
+    with subprocess.Popen(
+        ["/bin/sh", "-c", script, "sh", *arguments],
+        env={"PATH": os.defpath},
+        stdin=subprocess.PIPE,
+        stdout=quiet,
+        stderr=quiet,
+        start_new_session=True,
+    ) as shell:
+        assert shell.stdin
+        yield shell.stdin.fileno()
+        shell.kill()
+
+
 def _spawn(
     command: Sequence[str], env: Mapping[str, str], cwd: str | Path, *, has_stdin: bool, contained: bool
 ) -> tuple["subprocess.Popen[bytes]", tuple[int, int, int]]:
@@ -166,20 +183,6 @@ def _spawn(
         for descriptor in (their_in, their_out, their_err):
             os.close(descriptor)
     return child, ours
-
-
-@contextmanager
-def _guard() -> Iterator[Callable[[int], object]]:
-    """Gives a way to name a process group, which is killed if this process fails or is killed inside the block."""
-    script = "read group && { read _; kill -s KILL -- -$group; }"  # the second read ends when our pipe closes
-    quiet = subprocess.DEVNULL
-    with subprocess.Popen(
-        ["/bin/sh", "-c", script], env={}, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, start_new_session=True
-    ) as shell:
-        assert shell.stdin
-        pipe = shell.stdin.fileno()
-        yield lambda group: os.write(pipe, b"%d\n" % group)
-        shell.kill()
 
 
 def _wait(child: "subprocess.Popen[bytes]", news: SimpleQueue[int], deadline: float | None) -> Ending:

@@ -128,10 +128,8 @@ def setting_of(plan: Plan, argv: Sequence[str], state: Path | None) -> Iterator[
 
 
 def _drafted(plan: Plan, name: str, setting: Setting, run: Run) -> store.Draft:
-    known = setting.notes(run)
-    notes = structs.replace(
-        known, description=plan.description or known.description, expect=plan.expect or known.expect
-    )
+    own = setting.notes(run)
+    notes = structs.replace(own, description=plan.description or own.description, expect=plan.expect or own.expect)
     try:
         return store.draft(plan.cli, setting.version, name, run, notes, setting.surroundings)
     except MemoryError:

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from itertools import count
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from msgspec import structs
 
@@ -22,7 +21,7 @@ from turntape.recorder import Plan
 from turntape.run import Run
 from turntape.scenario import Scenario, Source, sources
 from turntape.scrub import CWD_PLACEHOLDER, HOME_PLACEHOLDER, Surroundings
-from turntape.stage import Stage, staged
+from turntape.stage import Stage, scratch_folder, staged
 from turntape_parsers import describe_call
 
 
@@ -47,7 +46,7 @@ def scripted(plan: Plan, argv: Sequence[str], state: Path | None) -> Iterator[Se
     output_format = describe_call(plan.cli, argv).format if argv else profile.formats[0]
     with ExitStack() as stack:
         if plan.program:
-            installed = Path(stack.enter_context(TemporaryDirectory(prefix="turntape-")))
+            installed = stack.enter_context(scratch_folder())
         else:
             installed = install(resolve(corpus, f"{plan.cli}@{plan.version}"))
         words = plan.program or profile.program(installed)

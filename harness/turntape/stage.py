@@ -7,7 +7,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from msgspec import structs
 
 from turntape.errors import TurntapeError
 from turntape.isolation import isolate
+from turntape.process import last_resort
 from turntape.profiles import Profile, Site
 from turntape.scenario import Scenario, Step, filled
 from turntape.scrub import Surroundings
@@ -54,18 +55,26 @@ class Stage:
 
 @contextmanager
 def staged(
-    profile: Profile, version: str, installed: Path, scenario: Scenario, patterns: tuple[str, ...] = ()
+    profile: Profile,
+    version: str,
+    installed: Path,
+    scenario: Scenario,
+    patterns: tuple[str, ...] = (),
+    kept: Path | None = None,
 ) -> Iterator[Stage]:
-    """Isolates this process for good, and sets the stage for as long as the block lasts."""
+    """Isolates this process for good, and sets the stage for as long as the block lasts.
+
+    The folders are made in `kept`, if it is given, and are there for the next stage.
+    """
     port = _PORT if isolate() == "namespace" else 0
     with (
-        tempfile.TemporaryDirectory(prefix="turntape-", ignore_cleanup_errors=True) as scratch,
+        nullcontext(kept) if kept else scratch_folder() as scratch,
         Upstream(profile.wire, port) as upstream,
     ):
-        root = Path(scratch).resolve()
+        root = scratch.resolve()
         site = Site(version, installed, root / "home", root / "project", root / "tmp", upstream.url)
         for folder in (site.home, site.cwd, site.tmp):
-            folder.mkdir()
+            folder.mkdir(exist_ok=True)
         names = {"url": site.url, "home": str(site.home), "cwd": str(site.cwd), "python": sys.executable}
         minute = int(time.time()) // 60 * 60
         scenario = msgspec.convert(filled(msgspec.to_builtins(scenario), names, minute), Scenario)
@@ -77,6 +86,14 @@ def staged(
         here = Surroundings.here(patterns)
         surroundings = structs.replace(here, env=env, home=str(site.home), cwd=str(site.cwd), paths=paths)
         yield Stage(scenario, site, env, upstream, surroundings)
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """A temporary folder that goes even if this process is killed. The CLI may be dying in it, hence the second try."""
+    folder = tempfile.TemporaryDirectory(prefix="turntape-", ignore_cleanup_errors=True)
+    with last_resort('read _; rm -rf "$1"; sleep 0.5; rm -rf "$1"', folder.name), folder:
+        yield Path(folder.name)
 
 
 def _bare_environment(site: Site) -> dict[str, str]:
