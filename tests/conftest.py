@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 
@@ -6,6 +7,9 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from turntape.corpus import Corpus
+from turntape.entry import Entry
+
+pytest_plugins = ["live_gate", "pytester"]
 
 settings.register_profile(
     "quick", derandomize=True, max_examples=100, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -40,3 +44,19 @@ def need():
             (pytest.fail if os.environ.get("TURNTAPE_REQUIRE_TOOLS") else pytest.skip)(reason)
 
     return check
+
+
+@pytest.fixture
+def copied(tmp_path, bundled):
+    """Copies bundled entries, with their snapshots, into the corpus of the test's own folder."""
+
+    def copy(*selectors):
+        root, entries = tmp_path / "corpus", []
+        for original in bundled.select(selectors):
+            entries.append(entry := Entry(root, original.id))
+            shutil.copytree(original.path, entry.path)
+            entry.snapshot_path.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(original.snapshot_path, entry.snapshot_path)
+        return entries
+
+    return copy

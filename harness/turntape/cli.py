@@ -23,6 +23,7 @@ COMMANDS = (
     "conform",
     "drift",
     "cache",
+    "schema",
 )
 
 

@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from typing import Any
 
 from msgspec import Struct, structs
 
@@ -16,11 +17,15 @@ class Config(Struct, frozen=True, forbid_unknown_fields=True):
     """Regular expressions for the project's own secrets."""
 
 
+class _Project(Struct):
+    tool: dict[str, Any] = {}
+
+
 def load_config(start: Path | None = None) -> Config:
     start = (start or Path.cwd()).absolute()
     for folder in (start, *start.parents):
         path = folder / "pyproject.toml"
-        if path.is_file() and (table := read_toml(path).get("tool", {}).get("turntape")) is not None:
+        if path.is_file() and (table := convert(read_toml(path), _Project, path).tool.get("turntape")) is not None:
             return _checked(convert(table, Config, f"{path} [tool.turntape]"), path)
     return Config()
 

@@ -20,6 +20,8 @@ class Job(Struct, frozen=True):
     scenario_name: str
     scenario: Scenario
     output_format: str
+    path: str = ""
+    """The scenario's file."""
     unsupported: str | None = None
 
     @property
@@ -69,5 +71,7 @@ def plan(corpus: Corpus, pin: Pin, patterns: Iterable[str] = ()) -> list[Job]:
             name = source.name if output_format == profile.formats[0] else f"{source.name}-{output_format}"
             if name in jobs:
                 raise TurntapeError(f"`{jobs[name].scenario_name}` and `{source.name}` both make the entry `{name}`.")
-            jobs[name] = Job(pin, name, source.name, scenario, output_format, unsupported or None)
+            jobs[name] = Job(
+                pin, name, source.name, scenario, output_format, str(source.tables[-1][0]), unsupported or None
+            )
     return list(jobs.values())

@@ -20,7 +20,7 @@ from turntape.errors import TurntapeError
 from turntape.install import install
 from turntape.isolation import isolate
 from turntape.jobs import Job
-from turntape.process import tape
+from turntape.process import catching_interrupts, tape
 from turntape.profiles import Dialogue, Profile, profile_of
 from turntape.run import Run
 from turntape.scenario import Script
@@ -34,19 +34,28 @@ def perform_all(
     jobs: Sequence[Job], workers: int | None = None, patterns: tuple[str, ...] = ()
 ) -> Iterator[tuple[Job, store.Draft | TurntapeError]]:
     """Each job with its scrubbed run, or with why there is none, as they end."""
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"))
-    try:
-        # One release at a time, so that the bounded cache cannot drop a release that is still needed.
-        for pin, group in groupby(jobs, lambda job: job.pin):
-            installed = install(pin)
+    # One release at a time, so that the bounded cache cannot drop a release that is still needed.
+    for pin, group in groupby(jobs, lambda job: job.pin):
+        installed = install(pin)
+        with _pool(workers) as pool:
             futures = {pool.submit(_perform, job, installed, patterns): job for job in group}
             for future in as_completed(futures):
                 try:
                     yield futures[future], future.result()
                 except (TurntapeError, OSError) as error:
                     yield futures[future], TurntapeError(str(error))
+
+
+@contextmanager
+def _pool(workers: int | None) -> Iterator[ProcessPoolExecutor]:
+    """Workers that are ended, and waited for, if this process is interrupted."""
+    others = set(multiprocessing.active_children())
+    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"))
+    try:
+        with catching_interrupts(lambda number: sys.exit(128 + number)):
+            yield pool
     except BaseException:
-        for worker in multiprocessing.active_children():
+        for worker in set(multiprocessing.active_children()) - others:
             worker.terminate()
         raise
     finally:

@@ -33,7 +33,9 @@ def _generated(entries: Sequence[Entry]) -> str:
             derived.append((entry.id, (provenance.base or "").rpartition("/")[2], provenance.reason or ""))
     counts["all", ""] = sum(counts.values(), Counter())
     totals = [(*release, *(count[label] for label in _LABELS), count.total()) for release, count in counts.items()]
-    inferred = [(cli or "any", rule.name, rule.gives, rule.matches) for cli, rule in rules() if rule.shown_by == INFERRED]
+    inferred = [
+        (cli or "any", rule.name, rule.gives, rule.matches) for cli, rule in rules() if rule.shown_by == INFERRED
+    ]
     return "\n".join(
         (
             _table("Entries", ("CLI", "Version", *_LABELS, "all"), totals),

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import Any, Literal
 
-from msgspec import Struct
+from msgspec import Struct, to_builtins
 
 from turntape import snapshot
 from turntape.entry import Entry
@@ -36,16 +36,16 @@ def replay(entry: Entry, update: bool = False) -> Replayed:
     """With `update`, a changed reading becomes the snapshot, unless it fails the expectation."""
     try:
         reading = snapshot.reading_of(entry)
-        current, stored = snapshot.serialised(reading), snapshot.stored_text(entry)
+        current, stored = reading.snapshot, snapshot.stored(entry)
         faults = unmet_by(entry, reading)
         if stored == current and not faults:
             return Replayed(entry.id, "passed")
         changes = ["it has no snapshot yet"] if stored is None else snapshot.changes(stored, current)
         result: Literal["passed", "updated", "failed"] = "failed" if faults or changes else "passed"
         if update and not faults:
-            snapshot.accept(entry, current)
+            snapshot.accept(entry)
             result = "updated"
-        verdict, before = reading["verdict"], None
+        verdict, before = to_builtins(reading.verdict), None
         with suppress(ValueError, KeyError, TypeError):
             before = label(load_json(stored or "")["verdict"])
         return Replayed(entry.id, result, before, label(verdict), _deciding(entry, verdict), (*faults,), (*changes,))
@@ -61,9 +61,9 @@ def unmet_by(entry: Entry, reading: snapshot.Reading) -> list[str]:
         return []
     if mistake := mistake_in(expect):
         raise DamagedEntry(f"{entry.path / 'entry.json'}: {mistake}")
-    found = dict(reading["verdict"])
+    found = to_builtins(reading.verdict)
     if "turns" in expect:
-        found["turns"] = [event["verdict"] for event in reading["events"] if event["type"] == "turn_ended"]
+        found["turns"] = to_builtins(reading.turns)
     if "auth_status" in expect:
         found["auth_status"] = auth_status(entry.cli, entry.stdout, entry.stderr, entry.exit_code)
     return unmet(expect, found)

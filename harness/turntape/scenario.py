@@ -118,7 +118,7 @@ class Scenario(Script, frozen=True):
     @property
     def hash(self) -> str:
         script = Script(**{name: getattr(self, name) for name in Script.__struct_fields__})
-        return checksum(msgspec.json.encode(msgspec.to_builtins(script), order="sorted"))[:23]
+        return checksum(msgspec.json.encode(_stated(script), order="sorted"))[:23]
 
 
 class Override(Scenario, frozen=True):
@@ -199,6 +199,19 @@ def filled(value: Any, names: Mapping[str, str], now: int) -> Any:
     value = re.sub(r"\{\{now\+(\d+)\}\}", lambda found: str(now + int(found[1])), value)
     value = re.sub(r"\{\{repeat (\d+) (.*?)\}\}", lambda found: found[2] * int(found[1]), value)
     return re.sub(r"\{\{(\w+)\}\}", lambda found: names.get(found[1], found[0]), value)
+
+
+def _stated(value: Any) -> Any:
+    """Plain data without the keys that have their default, so that a new key leaves old hashes valid."""
+    if isinstance(value, Struct):
+        blank = dict(zip(reversed(value.__struct_fields__), reversed(value.__struct_defaults__), strict=False))
+        given = msgspec.structs.asdict(value).items()
+        return {
+            key: _stated(item)
+            for key, item in given
+            if item != blank.get(key) and (item not in ([], {}) or blank.get(key) is None)
+        }
+    return [_stated(item) for item in value] if isinstance(value, list) else value
 
 
 def _read(path: Path) -> dict[str, Any]:

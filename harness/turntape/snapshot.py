@@ -1,73 +1,95 @@
 """An entry's snapshot: its events and verdict as last accepted. This is the one comparison with them."""
 
 import os
+from collections.abc import Callable
 from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Any
 
 import msgspec
+from msgspec import Struct
 
 from turntape.entry import Entry
 from turntape.errors import DamagedEntry
-from turntape_parsers import CLIS, Parser, load_json, to_json
-from turntape_parsers.events import Event
+from turntape_parsers import CLIS, Parser, Verdict, load_json, to_json
+from turntape_parsers.events import Event, TurnEnded
 
-Reading = dict[str, Any]
-"""`verdict`, `events`, and the `event_types` that the turntape which wrote it could give; all plain data."""
-
-EVENT_TYPES = sorted(str(kind.__struct_config__.tag) for kind in Event.__subclasses__())
+# A snapshot names the event types of the turntape that wrote it, so that a later one knows which of its own are new.
+_OPENING = '{"event_types": %s,\n"events": [' % to_json(sorted(k.__struct_config__.tag for k in Event.__subclasses__()))
+_SLICE = 2**18
 _MOST_CHANGES = 8
 
 
+class Reading(Struct, frozen=True):
+    """How turntape reads an entry today. A command with no dialect has no verdict."""
+
+    snapshot: bytes
+    verdict: Verdict | None
+    turns: list[Verdict]
+
+
 def reading_of(entry: Entry) -> Reading:
-    """How turntape reads the entry today."""
+    parts: list[bytes] = []
+    verdict, turns = _read(entry, parts.append)
+    return Reading(b"".join(parts), verdict, turns)
+
+
+def _read(entry: Entry, write: Callable[[bytes], object]) -> tuple[Verdict | None, list[Verdict]]:
+    """Writes JSON with a line for each event, so that a diff shows the events that changed."""
     stdout, stderr = entry.stdout, entry.stderr
-    if entry.cli not in CLIS:
-        return {"verdict": None, "event_types": [], "events": []}
-    parser = Parser(entry.cli, entry.argv, entry.manifest.started_at)
-    events = parser.feed(stdout)
-    parser.feed_stderr(stderr)
-    events += parser.close(entry.exit_code)
-    reading: Reading = msgspec.to_builtins({"verdict": parser.verdict, "event_types": EVENT_TYPES, "events": events})
-    return reading
+    write(_OPENING.encode())
+    verdict, turns, separator = None, [], b"\n"
+    if entry.cli in CLIS:
+        parser = Parser(entry.cli, entry.argv, entry.manifest.started_at)
+        parser.feed_stderr(stderr)
+        for start in range(0, len(stdout) + 1, _SLICE):
+            events = parser.feed(stdout[start : start + _SLICE])
+            if start + _SLICE > len(stdout):
+                events += parser.close(entry.exit_code)
+            turns += [event.verdict for event in events if type(event) is TurnEnded]
+            if events:
+                write(separator + _lines(events))
+                separator = b",\n"
+        verdict = parser.verdict
+    write(f'\n],\n"verdict": {to_json(verdict, indent=2)}}}\n'.encode())
+    return verdict, turns
 
 
-def serialised(reading: Reading) -> str:
-    """JSON with a line for each event, so that a diff shows the events that changed."""
-    verdict = to_json(reading["verdict"], indent=2).replace("\n", "\n  ")
-    events = ",".join(f"\n    {to_json(event)}" for event in reading["events"])
-    types = to_json(reading["event_types"])
-    return f'{{\n  "verdict": {verdict},\n  "event_types": {types},\n  "events": [{events}\n  ]\n}}\n'
-
-
-def stored_text(entry: Entry) -> str | None:
+def _lines(events: list[Event]) -> bytes:
     try:
-        return _inside(entry).read_text("utf-8-sig")
+        return b",\n".join(map(msgspec.json.encode, events))
+    except UnicodeEncodeError:
+        return ",\n".join(map(to_json, events)).encode()
+
+
+def stored(entry: Entry) -> bytes | None:
+    try:
+        return _inside(entry).read_bytes()
     except FileNotFoundError:
         return None
-    except (OSError, ValueError) as error:
-        raise DamagedEntry(f"{entry.snapshot_path}: {error}") from None
+    except OSError as error:
+        raise DamagedEntry(f"{entry.snapshot_path}: {error.strerror}") from None
 
 
-def accept(entry: Entry, text: str | None = None) -> None:
+def accept(entry: Entry) -> None:
     """Makes today's reading the entry's snapshot. The entry itself is not touched."""
     path = _inside(entry)
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.{os.getpid()}")
     try:
-        with partial.open("x", encoding="utf-8") as file:
-            file.write(text or serialised(reading_of(entry)))
+        with partial.open("xb") as file:
+            _read(entry, file.write)
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
 
 
-def changes(stored: str, current: str) -> list[str]:
-    """A line for each difference between two serialised readings. What a later turntape only adds is none."""
-    if stored == current:
+def changes(accepted: bytes, current: bytes) -> list[str]:
+    """A line for each difference between two snapshots. What a later turntape only adds is none."""
+    if accepted == current:
         return []
     try:
-        old, new = load_json(stored), load_json(current)
+        old, new = load_json(accepted), load_json(current)
         old_events, verdict = old["events"], _known(new["verdict"], old["verdict"])
         new_events = [event for event in new["events"] if event["type"] in old["event_types"]]
         found = _differences("verdict", old["verdict"], verdict) + _event_changes(old_events, new_events, new["events"])

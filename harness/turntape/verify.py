@@ -85,7 +85,7 @@ class Verifier:
             yield "a captured entry names its upstream, and has no base or edit"
         elif origin.upstream == "unknown" and not origin.source:
             yield "an entry from an unknown upstream names its source"
-        elif origin.upstream == "scripted" and not scenario:
+        elif origin.upstream == "scripted" and not (scenario or origin.source):
             yield "a scripted entry names its scenario"
         if scenario is None:
             return
@@ -120,7 +120,10 @@ class Verifier:
         for other in self._entries.values():
             try:
                 if other.id.startswith(release) and other.manifest.provenance.kind == "captured":
-                    alike = (other.exit_code, other.expect.get("kind")) == (derived.exit_code, derived.expect.get("kind"))
+                    alike = (other.exit_code, other.expect.get("kind")) == (
+                        derived.exit_code,
+                        derived.expect.get("kind"),
+                    )
                     yield from [other] * alike
             except TurntapeError:
                 continue  # It is reported under its own id.

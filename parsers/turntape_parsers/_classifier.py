@@ -30,7 +30,7 @@ _ALLOWED: dict[int, tuple[str, ...]] = {
     400: (*_LOGIN, "exhausted", "credit_exhausted", *_REQUEST),
     401: _LOGIN,
     402: ("exhausted", "credit_exhausted"),
-    403: (*_LOGIN, *_LIMIT, "model_unavailable"),
+    403: (*_LOGIN, *_LIMIT, "agent_error", "model_unavailable", "refused"),
     429: _LIMIT,
     500: ("provider_error",),
 }
@@ -124,6 +124,7 @@ def _matching(cli: Cli, failure: Failure) -> Rule | None:
 
 
 def _worded(rules: Iterable[Rule], text: str) -> Rule | None:
+    text = text.replace("\xa0", " ")  # A log that was copied from a web page.
     ranked = sorted((rule for rule in rules if rule.wording), key=_rank)
     return next((rule for rule in ranked if re.search(f"(?im){rule.wording}", text)), None)
 

@@ -10,6 +10,7 @@ from typing import Any
 
 import msgspec
 
+from ._changed import salvaged
 from ._classifier import classify_turn, unreadable
 from ._dialect import Cli, Dialect, record_type
 from ._framing import KEPT_LINE, KEPT_STDERR, MAX_LINE, OVERLONG, Framer, Tail, diagnostic_lines, without_escapes
@@ -20,7 +21,6 @@ from .dialects import cli_named, describe_call, dialect_for, owner_of
 from .events import Error, Event, Text, TurnEnded, Unknown, Unreadable
 
 _KEPT_STRAYS = 1000
-_MOST_REPAIRS = 20
 
 
 @cache
@@ -60,6 +60,8 @@ class Parser(Framer):
     ) -> None:
         if started_at is not None and started_at.utcoffset() is None:
             raise ValueError("started_at needs a time zone")
+        if isinstance(argv, str):
+            raise TypeError("argv is a list of words, not one string")
         self._name, self._started_at, self._guessing = cli, started_at, not argv
         self._events: list[Event] | None = [] if events else None
         self._cli, dialect, schema = _opening(cli, tuple(argv))
@@ -79,6 +81,8 @@ class Parser(Framer):
 
     def feed(self, data: bytes) -> list[Event]:
         """Takes the next bytes of stdout, and returns the events that they complete."""
+        if isinstance(data, str):
+            raise TypeError("the parser reads bytes: run the CLI without text=True, or encode its output")
         if len(data) > MAX_LINE:
             pieces = (data[start : start + MAX_LINE] for start in range(0, len(data), MAX_LINE))
             return [event for piece in pieces for event in self.feed(piece)]
@@ -215,7 +219,7 @@ class Parser(Framer):
     def _read_record(self, record: dict[str, Any], number: int) -> bool:
         if not self._adopt(record):
             return False
-        typed, changed = _typed(record, record_type(type(self._reader), Any))
+        typed, changed = salvaged(record, record_type(type(self._reader), Any))
         if typed is not None:
             if changed:
                 self._reader.turn.unknown_line = number
@@ -285,31 +289,6 @@ def _opening_owner(stdout: bytes, name: str) -> tuple[str, type[Dialect]] | None
     except ValueError:
         return None
     return owner_of(first, name) if isinstance(first, dict) else None
-
-
-def _typed(record: dict[str, Any], kind: Any) -> tuple[Any, bool]:
-    """The record as its type, less each field whose type has changed, and whether there was one. None if it has no type."""
-    for repairs in range(_MOST_REPAIRS):
-        try:
-            return msgspec.convert(record, kind), repairs > 0
-        except UnicodeEncodeError:  # A lone surrogate in a key or in the tag.
-            break
-        except msgspec.ValidationError as error:
-            problem, _, path = str(error).rpartition(" - at `$")
-            if not problem.startswith("Expected"):
-                break
-            record = _without(record, re.findall(r"\w+", path))
-    return None, False
-
-
-def _without(value: Any, path: list[str]) -> Any:
-    copy = value.copy()
-    key = int(path[0]) if isinstance(value, list) else path[0]
-    if len(path) > 1:
-        copy[key] = _without(value[key], path[1:])
-    else:
-        del copy[key]
-    return copy
 
 
 def classify(

@@ -1,6 +1,7 @@
 """Reads when a limit lifts from the CLI's sentence about it."""
 
 import re
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta, tzinfo
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
@@ -9,12 +10,16 @@ _CLOCK_TIME = (
     rf"(?:(?P<month>{'|'.join(_MONTHS)})[a-z]{{0,6}} (?P<day>\d\d?)(?:st|nd|rd|th)?,? (?:(?P<year>\d{{4}}),? )?(?:at )?)?"
     r"(?P<hour>\d\d?)(?::(?P<minute>\d\d))?\s?(?P<half>[ap])m\b(?: \((?P<zone>[\w/+-]{1,40})\))?"
 )
+_UTC_TIME = r"\b(?:access on|resets? (?:at|on)) (\d{4}-\d\d-\d\d)(?: at)? (\d\d:\d\d(?::\d\d)?) UTC"
 _WAIT = r"(?i)\b(?:resets?|retry|try again) (?:in|after):? ((?:\d{1,9}(?:\.\d{1,9})? ?[dhms][a-z]{0,6},? ?){1,4})"
 _SECONDS = {"d": 86400, "h": 3600, "m": 60, "s": 1, "ms": 0.001}
 
 
 def reset_time(message: str, zone: tzinfo | None, started_at: datetime | None) -> int | None:
     """Epoch seconds, if the sentence fixes them, alone or with `started_at`. A `zone` of None is `started_at`'s."""
+    if found := re.search(_UTC_TIME, message):
+        with suppress(ValueError):
+            return int(datetime.fromisoformat(f"{found[1]}T{found[2]}Z").timestamp())
     found = re.search(_CLOCK_TIME, message)
     if found is None:
         return None

@@ -44,7 +44,7 @@ SHARED = [
         "says-no-credit",
         "credit_exhausted",
         "?",
-        wording=r"credit balance is too low|out of credits|spend(?:ing)? cap\b|check your plan and billing",
+        wording=r"credit balance is too low|out of credits|spend(?:ing)? cap\b|reached its spend limit",
     ),
     Rule(
         "says-rate-limit",
@@ -68,7 +68,7 @@ SHARED = [
         "says-too-long",
         "context_overflow",
         "?",
-        wording=r"prompt is too long|context (?:window|length)\b|token count .{0,20}exceeds",
+        wording=r"prompt is too long|maximum context length|exceeds the context window|token count .{0,20}exceeds",
     ),
     Rule(
         "says-connection",

@@ -45,8 +45,8 @@ def command(
     pinned = pins_of(corpus, chosen.cli)
     planned = [job for pin in (all_pins and pinned) or [chosen] for job in plan(corpus, pin, scenarios)]
     if all(job.unsupported for job in planned):
-        reasons = [f"{job.id}: {job.unsupported}" for job in planned]
-        raise Unsupported("\n".join(reasons) or f"unsupported: no such scenario applies to {chosen.cli}")
+        reasons = [f"{job.path}: {job.unsupported}" for job in planned]
+        raise Unsupported("\n".join(dict.fromkeys(reasons)) or f"unsupported: no such scenario applies to {chosen.cli}")
     if chosen not in pinned:
         add_pin(corpus, chosen)
     work = capture(corpus.home, planned, workers=jobs, patterns=corpus.config.scrub, only_stale=stale)

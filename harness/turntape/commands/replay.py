@@ -30,7 +30,9 @@ def command(selectors: tuple[str, ...], update: bool, corpus: "Corpus", as_json:
 
     entries = corpus.select(selectors) if selectors else corpus.own()
     if update and all(entry.corpus != corpus.project for entry in entries):
-        raise TurntapeError("These entries are in the bundled corpus, which is read-only. --update changes a project's.")
+        raise TurntapeError(
+            "These entries are in the bundled corpus, which is read-only. --update changes a project's."
+        )
     results = [replay(entry, update and entry.corpus == corpus.project) for entry in entries]
     counts = Counter(replayed.result for replayed in results)
     if as_json:

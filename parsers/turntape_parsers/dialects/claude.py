@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable
 from typing import Any, Generic
 
+from msgspec import field
+
 from .._bodies import unwrap
 from .._dialect import Cli, Content, Dialect, Record, Shape, codes, joined, passed_over
 from .._rules import Rule
@@ -151,6 +153,10 @@ class Tokens(Shape):
     cache_creation_input_tokens: int | None = None
 
 
+class ModelUse(Shape, rename="camel"):
+    output_tokens: int | None = None
+
+
 class Origin(Shape):
     kind: str | None = None
 
@@ -163,6 +169,7 @@ class Result(Record, tag="result"):
     structured_output: Any = None
     session_id: str | None = None
     usage: Tokens | None = None
+    model_usage: dict[str, ModelUse] | None = field(default=None, name="modelUsage")
     total_cost_usd: float | None = None
     api_error_status: int | None = None
     api_error: str | None = None
@@ -198,6 +205,9 @@ class Result(Record, tag="result"):
         if used := self.usage:
             read, written = used.cache_read_input_tokens, used.cache_creation_input_tokens
             turn.usage = Usage(used.input_tokens, used.output_tokens, read, written, None, self.total_cost_usd)
+            if reader.model is None and (models := self.model_usage):  # Side requests have their own models.
+                fitting = (name for name, use in models.items() if use.output_tokens == used.output_tokens)
+                reader.model = next(iter(models) if len(models) == 1 else fitting, None)
         if reader.emit:
             reader.abandon(line)
             if turn.usage:

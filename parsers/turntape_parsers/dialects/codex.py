@@ -75,12 +75,18 @@ class ItemCompleted(Record, Generic[Content], tag="item.completed"):
                 emit(Thinking(line, item.text))
         elif item.type == "error":  # Not fatal (unknown-model-metadata).
             turn.warn(item.message or "An error item has no message.")
+            reader.model = _rerouted(item.message or "") or reader.model
             if emit:
                 emit(Error(line, item.message))
         elif item.type != "todo_list":
             if item.type == "agent_message":
                 turn.answer = None
             reader.unknown({"type": "item.completed", "item": {"id": item.id, "type": item.type}}, line)
+
+
+def _rerouted(message: str) -> str | None:
+    found = re.match(r"model rerouted: \S+ -> (\S+)", message)
+    return found[1] if found else None
 
 
 class Notice(Record, tag="error"):
@@ -152,6 +158,7 @@ class Plain(Dialect):
         banner = dict(line.text.partition(": ")[::2] for line in lines[start : start + 12])
         self.session_id, self.model = banner.get("session id"), banner.get("model")
         said = [line.text for line in lines]
+        self.model = next(filter(None, map(_rerouted, said)), self.model)
         counted = next((index for index in reversed(range(len(said))) if said[index] == "tokens used"), len(said))
         if lines[start].stream == "stdout":  # stderr was merged in, and the answer is printed again after the count.
             text = "\n".join(text.split("\n")[lines[counted + 1].number :]) if counted + 1 < len(lines) else ""

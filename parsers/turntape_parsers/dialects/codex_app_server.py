@@ -246,6 +246,7 @@ _PASSED_OVER = (
     *("item/reasoning/summaryPartAdded", "item/reasoning/textDelta", "item/commandExecution/outputDelta"),
     *("item/commandExecution/requestApproval", "item/fileChange/requestApproval", "serverRequest/resolved"),
     *("mcpServer/startupStatus/updated", "remoteControl/status/changed", "configWarning", "deprecationNotice"),
+    *("hook/started", "hook/completed"),
 )
 
 

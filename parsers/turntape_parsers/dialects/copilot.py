@@ -203,7 +203,6 @@ class Result(Record, tag="result", rename="camel"):
         reader.end(line, turn.failure or (Failure(line, exit_code=self.exit_code) if self.exit_code else None))
 
 
-_CONTENT = ("assistant.message_delta", "assistant.reasoning_delta", "assistant.reasoning")
 _PASSED_OVER = (
     *("assistant.turn_start", "assistant.turn_end", "assistant.turn_retry", "assistant.idle", "agent.interrupted"),
     *("assistant.tool_call_delta", "model.call_start", "model.call_finished", "model.call_final_result"),
@@ -263,12 +262,12 @@ class Plain(Dialect):
         elif failure := _notice([line for line in lines if exit_code or line.stream == "stderr"], exit_code):
             self.end(failure.line, failure)
         else:
-            self.answer_plainly(re.split(r"(?m)^[●✗] .*\n(?:  [│└].*\n)*", text)[-1], exit_code)
+            self.answer_plainly(re.split(r"(?m)^[●✗] .*\n(?:  .*\n)*", text)[-1], exit_code)
 
 
 def _notice(lines: list[Line], exit_code: int | None) -> Failure | None:
     """The last paragraph before the statistics. Without those the CLI failed before its turn."""
-    said = [line for line in lines if not re.match(_STATS, line.text)]
+    said = [line for line in lines if not re.match(f"{_STATS}|Exiting…", line.text)]
     heads = [index for index, line in enumerate(said) if not line.text.startswith((" ", "! ", "● ", "✗ "))]
     if not heads:
         return None
@@ -296,6 +295,7 @@ RULES = [
         "copilot-says-token", "credential_rejected", "?", wording=r"^Error: Authentication failed$|^Authorization error"
     ),
     Rule("copilot-says-quota", "exhausted", "?", wording=r"You have no quota"),
+    Rule("copilot-says-pay", "credit_exhausted", "?", wording=r"check your plan and billing"),
     Rule("copilot-says-usage", "flag_rejected", "?", wording=r"^error: Invalid command format"),
     Rule("copilot-says-session", "session_not_found", "?", wording=r"No session, task, or name matched"),
     Rule("copilot-says-filtered", "refused", "?", wording=r"blocked by content filtering"),

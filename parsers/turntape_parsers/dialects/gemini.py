@@ -203,20 +203,21 @@ class Json(Events):
         super().conclude(text, diagnostics, exit_code)
 
 
+_NOTICE = r"An unexpected critical error occurred: ?|\[ERROR\] |(?=Operation cancelled\.$)"
+
+
 class Plain(Dialect):
     format = "text"
 
     def conclude(self, text: str, diagnostics: Callable[[], list[Line]], exit_code: int | None) -> None:
         lines = diagnostics()
-        for line in reversed(lines):
-            found = re.match(
-                r"An unexpected critical error occurred: ?|\[ERROR\] |(?=Operation cancelled\.$)", line.text
-            )
-            if found and (exit_code or line.stream == "stderr"):
-                message, _, status = line.text[found.end() :].removesuffix(")").rpartition(" (Status: ")
-                failure = unwrap(Failure(line.number, message or line.text[found.end() :], stream=line.stream))
-                failure.status = int(status) if re.fullmatch(r"[45]\d\d", status) else failure.status
-                _add_dump(failure, lines)
+        for index, line in reversed(list(enumerate(lines))):
+            if (found := re.match(_NOTICE, line.text)) and (exit_code or line.stream == "stderr"):
+                said = "\n".join(line.text for line in lines[index:] if not re.match(CLI.narration, line.text))
+                failure = Failure(line.number, said[found.end() :], stream=line.stream)
+                if status := re.search(r" \(Status: ([45]\d\d)\)", said):
+                    failure.message, failure.status = said[found.end() : status.start()], int(status[1])
+                _add_dump(unwrap(failure), lines)
                 self.end(line.number, failure)
                 return
         self.answer_plainly(re.sub(rf"(?m)^(?:{_NARRATION}).*\n", "", text), exit_code)
@@ -254,6 +255,7 @@ RULES = [
         "?",
         wording=r"^Unknown arguments?: |^Invalid values:|not running in a trusted directory",
     ),
+    Rule("gemini-says-retry", "throttled", "?", wording=r"^Suggested retry after"),
     Rule("gemini-says-cancelled", "interrupted", "?", wording=r"^Operation cancelled\."),
     Rule("gemini-says-turns", "limit_reached", "?", wording=r"Reached max session turns"),
     Rule("gemini-says-session", "session_not_found", "?", wording=r"^Error resuming session"),

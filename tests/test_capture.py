@@ -1,0 +1,173 @@
+"""`capture` from end to end. npm and the CLI are small local programs here; tests/live runs the real ones."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+
+from turntape.corpus import Corpus
+from turntape.install import KEPT_RELEASES
+from turntape.pins import pins_of
+
+CLI = """
+import json, os, sys, time, urllib.request, uuid
+if "--hang" in sys.argv:
+    open(sys.argv[-1], "w").write(f"{os.getpid()} {os.getcwd()}")
+    time.sleep(600)
+if "--ask" in sys.argv:
+    urllib.request.urlopen(os.environ["ASK"], b"{}").read()
+seen = {"network": os.path.realpath("/proc/self/ns/net")[-16:], "inherited": "INHERITED" in os.environ}
+print(json.dumps({"type": "thread.started", "thread_id": str(uuid.uuid4())}))
+print(json.dumps({"type": "item.completed", "item": {"type": "agent_message", "text": json.dumps(seen)}}))
+print(json.dumps({"type": "turn.completed"}))
+"""
+
+NPM = """
+import json, os, pathlib, sys
+assert sys.argv[1] == "install" and "--ignore-scripts" in sys.argv
+prefix = pathlib.Path(sys.argv[sys.argv.index("--prefix") + 1])
+place = "node_modules/@openai/codex-linux-x64"
+program = prefix / place / "vendor/target/bin/codex"
+program.parent.mkdir(parents=True), (prefix / "npm").mkdir()
+program.write_text(os.environ["PROGRAM"]), program.chmod(0o755)
+(prefix / "package-lock.json").write_text(json.dumps({"packages": {place: {"integrity": os.environ["INTEGRITY"]}}}))
+print("added 1 package")
+"""
+
+
+@pytest.fixture
+def env(tmp_path):
+    folder = tmp_path / "bin"
+    folder.mkdir()
+    for name in ("npm", "node"):
+        (folder / name).write_text(f"#!{sys.executable}{NPM}")
+        (folder / name).chmod(0o755)
+    return {
+        "PATH": f"{folder}:/usr/bin:/bin",
+        "TURNTAPE_CACHE": str(tmp_path / "cache"),
+        "PROGRAM": f"#!{sys.executable}{CLI}",
+        "INTEGRITY": pins_of(Corpus(), "codex")[-1].packages["@openai/codex-linux-x64"],
+        "INHERITED": "yes",
+    }
+
+
+@pytest.fixture
+def scenario(tmp_path):
+    def write(name, text=""):
+        (tmp_path / "corpus/scenarios").mkdir(parents=True, exist_ok=True)
+        (tmp_path / f"corpus/scenarios/{name}.toml").write_text(f'description = "D."\nexpect.kind = "ok"\n{text}')
+
+    return write
+
+
+ASKS = 'args = ["--ask"]\nenv.ASK = "{{url}}/v1/responses"\n'
+
+
+def captured(turntape, env, *arguments):
+    done = turntape("capture", "codex", "--json", *arguments, env=env)
+    assert done.stdout, done.stderr
+    return {outcome["id"].rpartition("/")[2]: (outcome["result"], outcome["detail"]) for outcome in json.loads(done.stdout)}
+
+
+def files(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def test_a_capture_is_isolated_replays_and_is_left_alone_by_the_next(turntape, env, scenario, tmp_path):
+    scenario("mine", ASKS + 'steps = [{ say = "Hi." }]')
+    assert captured(turntape, env, "mine") == {"mine": ("new", None)}
+    (entry,) = Corpus.open(start=tmp_path).own()
+    seen = json.loads(entry.verdict().text)
+    assert not seen["inherited"]
+    assert entry.manifest.isolation == "environment" or seen["network"] != os.path.realpath("/proc/self/ns/net")[-16:]
+    assert entry.manifest.provenance.upstream == "scripted"
+    assert (turntape("replay").returncode, turntape("verify").returncode) == (0, 0)
+
+    before = files(tmp_path / "corpus")
+    assert captured(turntape, env, "mine") == {"mine": ("unchanged", None)}
+    assert files(tmp_path / "corpus") == before
+
+
+def test_capture_checks_the_steps_ends_a_hang_and_goes_on(turntape, env, scenario, tmp_path):
+    scenario("mine-unserved", ASKS + 'steps = [{ say = "One." }, { say = "Two." }]')
+    scenario("mine-unscripted", ASKS)
+    scenario("mine-hangs", f'argv = ["--hang", "{tmp_path}/pid"]\nhangs_after = 1')
+    scenario("mine-escapes", 'files."../../outside" = "x"')
+    found = captured(turntape, env, "mine-*")
+    assert "served 1 of the scenario's 2 steps" in found["mine-unserved"][1]
+    assert "the scenario has no steps" in found["mine-unscripted"][1]
+    assert "outside the run's scratch folders" in found["mine-escapes"][1]
+    (entry,) = Corpus.open(start=tmp_path).own()
+    assert (entry.name, entry.manifest.ended_by, entry.manifest.provenance.upstream) == ("mine-hangs", "timeout", "none")
+
+
+def test_a_derived_entry_is_built_and_an_edit_that_changes_nothing_is_refused(turntape, env, scenario, tmp_path):
+    derived = 'base = "mine"\nsource = "A report."\nreason = "Not inducible."\n'
+    scenario("mine")
+    scenario("mine-exit-3", derived + "edit = [{ exit_code = 3 }]")
+    scenario("mine-same", derived + 'edit = [{ replace = ["absent", "x"] }]')
+    found = captured(turntape, env, "mine*")
+    assert "changes nothing" in found["mine-same"][1]
+    base, entry = Corpus.open(start=tmp_path).own()
+    assert (entry.stdout, entry.exit_code, entry.manifest.provenance.base) == (base.stdout, 3, base.id)
+
+
+def test_capture_never_replaces_a_recording(turntape, env, scenario, tmp_path):
+    (tmp_path / "log").write_text('{"type":"turn.completed"}\n')
+    version = pins_of(Corpus(), "codex")[-1].version
+    turntape("add", "mine", "--cli=codex", f"--cli-version={version}", "--source=me", "log")
+    before = files(tmp_path / "corpus/entries")
+    scenario("mine")
+    assert captured(turntape, env, "mine")["mine"][0] == "failed"
+    assert files(tmp_path / "corpus/entries") == before
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupted_capture_ends_its_cli_and_removes_its_scratch_folders(number, env, scenario, tmp_path):
+    def eventually(condition):
+        deadline = time.monotonic() + 60
+        while not condition():
+            assert time.monotonic() < deadline
+            time.sleep(0.05)
+
+    mark = tmp_path / "pid"
+    scenario("mine", f'argv = ["--hang", "{mark}"]')
+    with subprocess.Popen([sys.executable, "-m", "turntape", "capture", "codex", "mine"], cwd=tmp_path, env=env) as capture:
+        eventually(lambda: mark.exists() and mark.read_text())
+        capture.send_signal(number)
+    pid, cwd = mark.read_text().split(" ", 1)
+    assert not os.path.exists(cwd)  # noqa: PTH110
+    with pytest.raises(ProcessLookupError):
+        os.kill(int(pid), 0)
+    assert not (tmp_path / "corpus/entries").exists()
+
+
+def test_a_package_that_differs_from_its_pin_is_not_run(turntape, env):
+    done = turntape("capture", "codex", "answer", env={**env, "INTEGRITY": "sha512-other"})
+    assert done.returncode == 2
+    assert "It will not be run" in done.stderr
+
+
+def test_without_node_the_message_says_so(turntape, env, tmp_path):
+    done = turntape("capture", "codex", "answer", env={**env, "PATH": str(tmp_path)})
+    assert done.returncode == 2
+    assert "Install Node.js" in done.stderr
+
+
+def test_the_cache_is_bounded_and_can_be_cleared(turntape, env, scenario, tmp_path):
+    for number in range(KEPT_RELEASES):
+        receipt = tmp_path / f"cache/clis/claude-1.0.{number}/installed.json"
+        receipt.parent.mkdir(parents=True)
+        receipt.touch()
+        os.utime(receipt, (number, number))
+    scenario("mine")
+    captured(turntape, env, "mine")
+    kept = json.loads(turntape("cache", "--json", env=env).stdout)["installed"]
+    assert len(kept) == KEPT_RELEASES
+    assert "claude-1.0.0" not in kept
+    turntape("cache", "--clear", env=env)
+    assert not [path for path in (tmp_path / "cache/clis").iterdir() if path.is_dir()]
