@@ -1,17 +1,20 @@
 """The one comparison of two runs, which capture, the live suite and drift all use.
 
 A run's shape is its outcome and a tree of the record types, fields and values that it printed. What `volatile` names
-is left out. So is the order of records, except where it changes the verdict.
+is left out. So are the order and number of records, except where they change the verdict, the model's words, or how
+many retries, errors, tool calls and turns there were.
 """
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from turntape.records import pieces, tags
 from turntape.run import Run
-from turntape.volatile import steady_text, volatile_key
-from turntape_parsers import CLIS, Verdict, classify, to_json
+from turntape.volatile import steady_text, steady_value
+from turntape_parsers import CLIS, Parser, Verdict, to_json
+from turntape_parsers.events import Error, Event, Retry, Text, Thinking, ToolCall, ToolResult, TurnEnded
 
 
 class Step(NamedTuple):
@@ -27,6 +30,7 @@ Change = Literal["verdict", "exit", "removed", "retyped", "value", "count", "fir
 _ITEMS, _MAP = Step("items"), Step("map")
 _JSON_TYPES = {dict: "object", list: "array", str: "string", int: "number", float: "number", bool: "boolean"}
 _DEEPEST = 40
+_COUNTED = (Retry, Error, ToolCall, ToolResult, TurnEnded)
 
 
 class Difference(NamedTuple):
@@ -43,7 +47,6 @@ class Node:
     """Everything that a run printed at one trail."""
 
     example: Any = None
-    count: int = 0
     first_key: str | None = None
     types: dict[str, Any] = field(default_factory=dict)
     """An example of each JSON type."""
@@ -70,10 +73,12 @@ class Shape:
         self.ending = "did not end" if run.ended_by == "timeout" else run.exit_code
         self.verdict: Verdict | None = None
         self.outcome: dict[str, Any] = {}
+        events: list[Event] = []
         if cli in CLIS:
-            streams = run.streams["stdout"], run.streams["stderr"]
-            self.verdict = classify(cli, *streams, run.exit_code, run.argv, run.started_at)
+            events, self.verdict = parsed(cli, run)
             self.outcome = self._outcome(self.verdict)
+        self.counts = Counter(type(event).__name__ for event in events if isinstance(event, _COUNTED))
+        self.said = self._steady("".join(event.text for event in events if isinstance(event, Text | Thinking)))
         self.tree = Node()
         outputs = {"stdout": run.streams["stdout"], "stderr": run.streams["stderr"], **run.files}
         for name, data in outputs.items():
@@ -97,13 +102,12 @@ class Shape:
     def _add_records(self, stream: Node, value: Any) -> None:
         for record in value if isinstance(value, list) else [value]:
             untagged = not (isinstance(record, dict) and tags(record))
-            node = self._add(stream.child(Step("type"), record) if untagged else stream, record, False, 0)
-            node.count += 1
+            node = self._add(stream.child(Step("type"), record) if untagged else stream, record, "", 0)
             if not untagged:
                 node.first_key = next(iter(record))
 
-    def _add(self, node: Node, value: Any, volatile: bool, depth: int) -> Node:
-        """Returns the node that holds the value's fields."""
+    def _add(self, node: Node, value: Any, under: str, depth: int) -> Node:
+        """`under` is the value's key. Returns the node that holds its fields."""
         node.types.setdefault(_JSON_TYPES.get(type(value), "null"), value)
         if depth > _DEEPEST:
             return node
@@ -116,17 +120,26 @@ class Shape:
                     child = node.child(step := step_to(key), item)
                     if step is _MAP:
                         child.values.setdefault(self._steady(key), key)
-                    self._add(child, item, volatile_key(key), depth + 1)
+                    self._add(child, item, key, depth + 1)
         elif isinstance(value, list):
             items = node.child(_ITEMS, value)
             for item in value:
-                self._add(items, item, volatile, depth + 1)
-        elif not volatile or value is None or isinstance(value, bool):
-            node.values.setdefault(self._steady(value) if isinstance(value, str) else value, value)
+                self._add(items, item, under, depth + 1)
+        else:
+            node.values.setdefault(steady_value(under, self._unversioned(value)), value)
         return node
 
     def _steady(self, text: str) -> str:
-        return steady_text(text.replace(self._version, "<version>") if self._version else text)
+        return steady_text(self._unversioned(text))
+
+    def _unversioned(self, value: Any) -> Any:
+        return value.replace(self._version, "<version>") if self._version and isinstance(value, str) else value
+
+
+def parsed(cli: str, run: Run) -> tuple[list[Event], Verdict]:
+    parser = Parser(cli, run.argv, run.started_at)
+    parser.feed_stderr(run.streams["stderr"])
+    return [*parser.feed(run.streams["stdout"]), *parser.close(run.exit_code)], parser.verdict
 
 
 def step_to(key: str) -> Step:
@@ -159,10 +172,16 @@ def differences(old: Shape, new: Shape, *, unstable: bool = False) -> Iterator[D
             yield Difference("verdict", (Step("stream", "verdict"), Step("field", key)), before, new.outcome[key])
             if key == "kind":
                 break  # The other keys follow from it.
-    if not unstable:
-        if old.ending != new.ending:
-            yield Difference("exit", (Step("stream", "exit code"),), old.ending, new.ending)
-        yield from _compare(old.tree, new.tree, ())
+    if unstable:
+        return
+    if old.ending != new.ending:
+        yield Difference("exit", (Step("stream", "exit code"),), old.ending, new.ending)
+    yield from (printed := list(_compare(old.tree, new.tree, ())))
+    for name, count in old.counts.items():
+        if new.counts[name] not in (0, count):
+            yield Difference("count", (Step("stream", "events"), Step("field", name)), count, new.counts[name])
+    if old.said != new.said and not any(it.trail[0].name == "stdout" for it in printed):
+        yield Difference("value", (Step("stream", "events"), Step("field", "Text")), [old.said], [new.said])
 
 
 def _compare(old: Node, new: Node, trail: Trail) -> Iterator[Difference]:
@@ -172,8 +191,6 @@ def _compare(old: Node, new: Node, trail: Trail) -> Iterator[Difference]:
             return
     if old.values.keys() != new.values.keys():
         yield Difference("value", trail, _beyond(old.values, new.values), _beyond(new.values, old.values))
-    if old.count != new.count and old.count and new.count:
-        yield Difference("count", trail, old.count, new.count)
     if old.first_key != new.first_key and "type" in (old.first_key, new.first_key):
         yield Difference("first key", trail, old.first_key, new.first_key)
     before, after = _only_type(old), _only_type(new)

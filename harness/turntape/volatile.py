@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from typing import Any
 
 # A scalar is volatile if its key has one of these words: `session_id`, `durationMs`, `resetsAt`.
 _KEY_WORDS = {
@@ -22,23 +23,37 @@ _TEXT = {
     ),
     "duration": rf"(?<![\w.\[]){_SPAN}(?: ?{_SPAN})*\b",
     "estimate": r"~\d+(?= tokens)",
+    "platform": r"\([\w .-]+; (?:x86_64|aarch64|arm64)\)|\b(?:linux|darwin)(?:musl)?-(?:x64|arm64)\b",
     "port": r"(?<=127\.0\.0\.1:)\d+",
     "pid": r"(?<=\(node:)\d+|(?<=PGID: )\d+|(?<=/)\d+(?=\.sock)",
 }
 _ANY_TEXT = re.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in _TEXT.items()))
-# Frames name the bundler's files and line numbers, and which asynchronous ones are listed is a race.
-_STACK_FRAME = re.compile(r"(?m)^[ \t]+at \S.*$\n?")
+# Which stack frames are listed, and whether start-up was slow enough to mention, are races.
+_RACY_LINE = re.compile(r"(?m)^(?:[ \t]+at \S|\[STARTUP\] |Package extraction took ).*$\n?")
 
 
-@lru_cache(4096)
-def volatile_key(key: str) -> bool:
-    words = {word.lower() for word in re.findall("[A-Z]?[a-z]+|[A-Z]+(?![a-z])", key)}
-    if "tokens" in words:
-        return words.isdisjoint(_REPORTED_TOKENS)
-    return "model" not in words and not words.isdisjoint(_KEY_WORDS)
+def steady_value(key: str, value: Any) -> Any:
+    """A scalar itself, or a word for its kind if its key says that it varies."""
+    if value is None or isinstance(value, bool):
+        return value
+    if not _volatile_key(key):
+        return steady_text(value) if isinstance(value, str) else value
+    if isinstance(value, str):
+        return "<text>"
+    if "delay" in key.lower() and value % 1:
+        return "<fraction>"  # A jittered delay is always rounded or never, and a typed reader cares which.
+    return "<epoch ms>" if value > 1e12 else "<epoch s>" if value > 1e9 else "<number>"
 
 
 @lru_cache(16384)
 def steady_text(text: str) -> str:
-    """The text with `<id>`, `<time>`, `<duration>` and the like in place of what varies, and without stack frames."""
-    return _ANY_TEXT.sub(lambda found: f"<{found.lastgroup}>", _STACK_FRAME.sub("", text))
+    """The text with `<id>`, `<time>`, `<duration>` and the like in place of what varies, and without racy lines."""
+    return _ANY_TEXT.sub(lambda found: f"<{found.lastgroup}>", _RACY_LINE.sub("", text))
+
+
+@lru_cache(4096)
+def _volatile_key(key: str) -> bool:
+    words = {word.lower() for word in re.findall("[A-Z]?[a-z]+|[A-Z]+(?![a-z])", key)}
+    if "tokens" in words:
+        return words.isdisjoint(_REPORTED_TOKENS)
+    return "model" not in words and not words.isdisjoint(_KEY_WORDS)

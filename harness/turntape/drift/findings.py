@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from turntape.drift.reading import Reading
 from turntape.drift.wording import edits, examples, paired
-from turntape.shape import Difference, Shape, Step, Trail, differences, place
+from turntape.shape import Difference, Shape, Trail, differences, place
 from turntape.volatile import steady_text
 
 Level = Literal["verdict", "exit", "removed", "changed", "added", "known"]
@@ -19,7 +19,7 @@ TITLES: dict[Level, str] = {
     "removed": "Removed or retyped",
     "changed": "Wording or value changed",
     "added": "Added, and no parser reads it",
-    "known": "Added, and the parser reads it",
+    "known": "Added, and the parser knows it",
 }
 
 
@@ -81,7 +81,7 @@ def _parts(difference: Difference) -> Iterator[_Part]:
     thing = {"type": "record type", "stream": "file"}.get(trail[-1].kind, "field")
     field = _field(trail)
     if change in ("verdict", "exit"):
-        key = trail if field[-1:] in ((Step("field", "text"),), (Step("field", "structured"),)) else difference
+        key = trail if trail[-1].name in ("text", "structured") else difference
         yield "verdict" if change == "verdict" else "exit", "changed", key, before, after
     elif change == "removed":
         yield "removed", f"{thing} removed", field, before, _NOTHING
@@ -130,4 +130,5 @@ def _in_plain_array(trail: Trail) -> bool:
 
 def _field(trail: Trail) -> Trail:
     """Without the types on the way, so that a field which every record gained is one finding."""
-    return trail[1:] if trail[-1].kind == "type" else tuple(step for step in trail[1:] if step.kind != "type") or trail
+    named = tuple(step for step in trail[1:] if step.kind != "type")
+    return (*named[-1:], trail[-1]) if trail[-1].kind == "type" else named[-2:] or trail

@@ -1,14 +1,15 @@
 """Whether turntape's parser reads a field or a type of record. It is tried, not looked up."""
 
-from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
+from msgspec import structs
+
 from turntape.records import pieces, tags
-from turntape.run import Run
-from turntape.shape import Trail, step_to
-from turntape_parsers import CLIS, Parser, to_json
-from turntape_parsers.events import Unknown
+from turntape.run import STREAMS, Run
+from turntape.shape import Trail, parsed, step_to
+from turntape_parsers import CLIS, to_json
+from turntape_parsers.events import Unknown, Unreadable
 
 _SPOILT = [["spoilt"]]
 
@@ -23,38 +24,32 @@ class Reading:
         self._cli, self._run = cli, run
 
     def reads(self, trail: Trail) -> bool:
-        if self._cli not in CLIS or trail[0].name not in ("stdout", "stderr"):
-            return False
-        steps = tuple(step for step in trail[1:] if step.name or step.kind != "type")
-        return bool(steps) and self._parsed(trail[0].name, lambda record: _spoilt(record, steps)) != self._untouched
+        return self._cli in CLIS and self._parsed(trail) != self._untouched
 
     @cached_property
     def _untouched(self) -> list[Any]:
-        return self._parsed("", lambda record: record)
+        return self._parsed(())
 
-    def _parsed(self, spoilt_stream: str, spoil: Callable[[Any], Any]) -> list[Any]:
-        parser = Parser(self._cli, self._run.argv, self._run.started_at)
-        out, err = (
-            b"\n".join(
-                (value if isinstance(value, str) else _written(value, spoil, name == spoilt_stream)).encode()
-                for value in values
-            )
-            for name, values in self._values.items()
-        )
-        parser.feed_stderr(err)
-        events = [*parser.feed(out), *parser.close(self._run.exit_code)]
-        # An unknown event only passes its record on.
-        return [parser.verdict, *(event.line if isinstance(event, Unknown) else event for event in events)]
-
-    @cached_property
-    def _values(self) -> dict[str, list[Any]]:
-        return {name: list(pieces(self._run.streams[name])) for name in ("stdout", "stderr")}
+    def _parsed(self, trail: Trail) -> list[Any]:
+        steps = tuple(step for step in trail[1:] if step != ("type", ""))
+        streams = {
+            name: _rewritten(self._run.streams[name], steps if trail and trail[0].name == name else ())
+            for name in STREAMS
+        }
+        events, verdict = parsed(self._cli, structs.replace(self._run, streams=streams))
+        # These two events only pass a line on.
+        return [verdict, *(event.line if isinstance(event, Unknown | Unreadable) else event for event in events)]
 
 
-def _written(value: Any, spoil: Callable[[Any], Any], chosen: bool) -> str:
-    if chosen:
-        value = [spoil(record) for record in value] if isinstance(value, list) else spoil(value)
-    return to_json(value)
+def _rewritten(data: bytes, steps: Trail) -> bytes:
+    lines = []
+    for piece in pieces(data):
+        if steps and isinstance(piece, list):
+            piece = [_spoilt(record, steps) for record in piece]
+        elif steps:
+            piece = _spoilt(piece, steps)
+        lines.append(piece if isinstance(piece, str) else to_json(piece))
+    return "\n".join(lines).encode()
 
 
 def _spoilt(value: Any, steps: Trail) -> Any:
