@@ -3,6 +3,7 @@ import pickle
 import re
 
 import pytest
+from msgspec import structs
 
 from scrub_cases import DELTAS, SECRETS, SURROUNDINGS, lines, noise, records, run_of, scrubbed
 from turntape.scrub import Leak, Scrubber, Surroundings, find_leaks
@@ -316,11 +317,28 @@ def test_find_leaks_gives_the_rule_and_line_but_not_the_secret():
     assert find_leaks(data, SURROUNDINGS.patterns) == [Leak("anthropic-key", 2), Leak("project-pattern", 4)]
 
 
-def test_the_surroundings_of_this_process_hold_its_environment(monkeypatch, tmp_path):
-    monkeypatch.setenv("FALCON_TOKEN", value := noise(20))
-    monkeypatch.chdir(tmp_path)
+def test_the_surroundings_of_this_process_hold_its_secrets_and_both_paths_of_a_linked_folder(monkeypatch, tmp_path):
+    token, password = noise(20), noise(12) + "@"
+    (link := tmp_path.parent / "link-to-project").symlink_to(tmp_path)
+    monkeypatch.chdir(link)
+    monkeypatch.setenv("PWD", str(link))
+    monkeypatch.setenv("FALCON_TOKEN", token)
+    monkeypatch.setenv("DATABASE_URL", f"postgres://app:{password.replace('@', '%40')}@db/app")
     here = pickle.loads(pickle.dumps(Surroundings.here()))
-    assert text(f"{value} in {tmp_path.resolve()}", here) == "<redacted-1> in /workspace"
+    before = f"{token} {password} {tmp_path.resolve()} {link}"
+    assert text(before, here) == "<redacted-1> <redacted-2> /workspace /workspace"
+
+
+def test_bytes_that_only_start_like_utf16_are_still_read():
+    assert scrubbed(b"\xff\xfe " + KEY.encode()) == b"\xff\xfe <redacted-1>"
+
+
+@pytest.mark.parametrize("piece", ["result", "a/delta", "content_block_stop"])
+@pytest.mark.parametrize("wire", ["gemini", "claude-text"])
+def test_a_piece_that_looks_like_a_record_type_is_still_a_piece(wire, piece):
+    record, piece_of = DELTAS[wire]
+    stream = lines(*(record(part, 0) for part in ("DB_PASSWORD=x1", piece, "tail end")), sort_keys=True)
+    assert "".join(map(piece_of, records(scrubbed(stream)))) == "DB_PASSWORD=<redacted-1> end"
 
 
 def test_the_bundled_corpus_is_already_clean(bundled):
@@ -329,6 +347,21 @@ def test_the_bundled_corpus_is_already_clean(bundled):
     for entry in entries:
         run = entry.run()
         assert Scrubber(ROOT).run(run) == run, entry.id
+
+
+def test_real_output_from_another_machine_scrubs_to_the_same_bytes(bundled):
+    elsewhere = {
+        b"/home/user": b"/home/quillon",
+        b"projects/-workspace": b"projects/-srv-falcon-app",
+        b'"/workspace': b'"/srv/falcon_app',
+        b'"serverName":"host"': b'"serverName":"zephyr-7"',
+    }
+    for entry in bundled.select():
+        data = entry.stdout
+        for placeholder, real in elsewhere.items():
+            data = data.replace(placeholder, real)
+        if data != entry.stdout:
+            assert scrubbed(data, structs.replace(SURROUNDINGS, patterns=())) == entry.stdout, entry.id
 
 
 def test_no_ordinary_name_changes_a_kind_or_cause_in_the_corpus(bundled):

@@ -4,6 +4,7 @@ import json
 import re
 from itertools import pairwise
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -35,7 +36,8 @@ values = st.recursive(
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(jumble, inner, max_size=3) | inner.map(json.dumps),
     max_leaves=6,
 )
-places = st.sampled_from([SURROUNDINGS, Surroundings(home="/root", cwd="/root/a", user="root", host="vm")])
+PLACES = [SURROUNDINGS, Surroundings(home="/root", cwd="/root/a", user="root", host="vm")]
+places = st.sampled_from(PLACES)
 
 
 @st.composite
@@ -105,6 +107,30 @@ def test_scrubbing_twice_equals_scrubbing_once(values, options, surroundings):
     once = scrubbed(lines(*values, **options), surroundings)
     assert scrubbed(once, surroundings) == once
     assert find_leaks(once, surroundings.patterns) == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "ssh zephyr-7{anthropic-api}",
+        "@/root{github-fine}",
+        "/root-",
+        "/root-----BEGIN",
+        "/root\\u0041",
+        "/home/{email}",
+        "{email}{email}",
+        "Authorization: /root{email}",
+        "password=\\/{email}",
+        "token:mcp__user_id__x",
+    ],
+)
+@pytest.mark.parametrize("surroundings", PLACES)
+def test_what_fuzzing_found_is_settled_by_one_scrub(text, surroundings):
+    text = text.format_map({name: planted for name, (_, planted, _) in SECRETS.items()})
+    deltas = (DELTAS["gemini"][0](text[at : at + 3], 0) for at in range(0, len(text), 3))
+    once = scrubbed(lines({"text": text}, *deltas), surroundings)
+    assert scrubbed(once, surroundings) == once
+    assert find_leaks(once) == []
 
 
 @given(jumble, st.sampled_from(list(DELTAS)), places, st.data())

@@ -4,7 +4,9 @@ import re
 from array import array
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
+from itertools import chain
 
+from turntape.scrub.cues import Cues
 from turntape.scrub.escapes import STRING
 from turntape.scrub.finds import Find, Kind, View, disjoint
 
@@ -49,14 +51,13 @@ class _Snapshots(_Pieces):
 
 
 class Wire:
-    """`mark` is in each record that holds a piece, `key` names the piece, and the `ids` tell one text from another.
+    """One of the `marks` is in each record that holds a piece under `key`. The `ids` tell one text from another.
 
-    A record with `stop` in it ends the text that has its ids.
+    A record with one of the `stops` in it ends the text that has its ids.
     """
 
-    def __init__(self, mark: str, key: str, ids: str = "", stop: str = "", text: type[_Pieces] = _Pieces) -> None:
-        self.present = re.compile(mark.encode()).search
-        self.records = re.compile((f"{mark}|{stop}()" if stop else mark).encode()).search
+    def __init__(self, marks: str, key: str, ids: str = "", stops: str = "", text: type[_Pieces] = _Pieces) -> None:
+        self.marks = dict.fromkeys(marks.split(), False) | dict.fromkeys(stops.split(), True)
         self.piece = re.compile(rf'"(?:{key})": ?"({STRING})'.encode()).search
         self.ids = re.compile((rf'"(?:{ids})": ?([^,}}\s]++)' if ids else r"\A(?!)").encode()).findall
         self.text = text
@@ -65,19 +66,26 @@ class Wire:
 # fmt: off
 WIRES = [
     # Claude
-    Wire('"content_block_delta"', "text|thinking|partial_json", "index|parent_tool_use_id",
-         stop='"content_block_st(?:art|op)"'),
-    # Codex app-server, whose methods end in /delta or Delta
-    Wire(r'elta"(?<=[\w/][dD]elta")(?<!_delta")(?!:)', "delta", "method|itemId|summaryIndex|contentIndex"),
+    Wire('type":"content_block_delta"', "text|thinking|partial_json", "index|parent_tool_use_id",
+         stops='type":"content_block_start" type":"content_block_stop"'),
+    # Codex app-server
+    Wire('/delta" /textDelta" /summaryTextDelta" /outputDelta"', "delta", "method|itemId|summaryIndex|contentIndex"),
     # Copilot
-    Wire(r'"assistant\.(?:message|reasoning|tool_call)_delta"', "deltaContent|inputDelta",
+    Wire('.message_delta" .reasoning_delta" .tool_call_delta"', "deltaContent|inputDelta",
          "messageId|reasoningId|toolCallId"),
-    Wire(r'"tool\.shell_output"', "text", "toolCallId|stream"),
-    Wire(r'"tool\.execution_partial_result"', "partialOutput", "toolCallId", text=_Snapshots),
+    Wire('tool.shell_output"', "text", "toolCallId|stream"),
+    Wire('tool.execution_partial_result"', "partialOutput", "toolCallId", text=_Snapshots),
     # Gemini
-    Wire('"delta": ?true', "content", stop='"(?:tool_use|result)"'),
+    Wire('delta":true', "content", stops='type":"tool_use" type":"result"'),
 ]
 # fmt: on
+_MARKS = [
+    (spaced.encode(), wire, stops)
+    for wire in WIRES
+    for mark, stops in wire.marks.items()
+    for spaced in {mark, mark.replace(":", ": ")}
+]
+_CUES = Cues([mark for mark, _, _ in _MARKS])
 
 
 class Deltas:
@@ -86,37 +94,41 @@ class Deltas:
     def __init__(self, data: bytes) -> None:
         self._data = data
         self._texts: list[_Pieces] = []
-        self._edges = [self._rejoin(wire) for wire in WIRES if wire.present(data)]
+        self._edges = array("q")
+        """Where each piece starts and ends."""
+        growing: dict[tuple[object, ...], _Pieces] = {}
+        for wire, stops, start, end in _records(data):
+            ids = (wire, *wire.ids(data, start, end))
+            if stops:
+                growing.pop(ids, None)
+            elif piece := wire.piece(data, start, end):
+                if (text := growing.get(ids)) is None or not text.takes(piece[1]):
+                    text = growing[ids] = wire.text()
+                    self._texts.append(text)
+                text.add(piece[1], piece.start(1))
+                self._edges.extend(piece.span(1))
 
     def search(self, finder: Callable[[bytes], list[Find]]) -> list[Find]:
         """What `finder` finds in the stream, with each piece judged only as part of its whole text."""
-        found = finder(self._data)
-        for edges in self._edges:
-            found = [find for find in found if not bisect_right(edges, find.start) % 2]
+        found = [find for find in finder(self._data) if not bisect_right(self._edges, find.start) % 2]
         for text in self._texts:
-            for find in disjoint(finder(bytes(text.text) + b'"')):
+            for find in disjoint(finder(b'%s"' % text.text)):
                 find.start, find.end = max(find.start, 1), min(find.end, len(text.text))
                 found += text.scattered(find)
         return found
 
-    def _rejoin(self, wire: Wire) -> "array[int]":
-        """Returns where each piece starts and ends."""
-        data, edges, end = self._data, array("q"), 0
-        texts: dict[tuple[bytes, ...], _Pieces] = {}
-        while mark := wire.records(data, end):
-            start = data.rfind(b"\n", 0, mark.start()) + 1
-            closing = b"\n"
-            if data[start] == _SPACE and data.find(b"{", start, mark.start()) < 0:  # pretty-printed
-                start, closing = max(data.rfind(b"\n{", end, start), end), b"\n}"
-            if (end := data.find(closing, mark.end())) < 0:
-                end = len(data)
-            ids = tuple(wire.ids(data, start, end))
-            if mark.lastindex:
-                texts.pop(ids, None)
-            elif piece := wire.piece(data, start, end):
-                if (text := texts.get(ids)) is None or not text.takes(piece[1]):
-                    text = texts[ids] = wire.text()
-                    self._texts.append(text)
-                text.add(piece[1], piece.start(1))
-                edges.extend(piece.span(1))
-        return edges
+
+def _records(data: bytes) -> Iterator[tuple[Wire, bool, int, int]]:
+    """Each record that has a mark: its wire, whether it stops a text, and its start and end."""
+    ends = dict.fromkeys(WIRES, 0)
+    for cue, at, _ in chain.from_iterable(_CUES.windows(data)):
+        _, wire, stops = _MARKS[cue]
+        if at < (end := ends[wire]):
+            continue
+        start, closing = data.rfind(b"\n", 0, at) + 1, b"\n"
+        if data[start] == _SPACE and data.find(b"{", start, at) < 0:  # pretty-printed
+            start, closing = max(data.rfind(b"\n{", end, start), end), b"\n}"
+        if (end := data.find(closing, at)) < 0:
+            end = len(data)
+        ends[wire] = end
+        yield wire, stops, start, end

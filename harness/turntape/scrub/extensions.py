@@ -36,7 +36,7 @@ _NESTED = r"[\[{][^\]}]*+[\]}]?"
 for _ in range(8):
     _NESTED = rf'[\[{{](?:[^"\[\]{{}}]++|{_TEXT}|{_NESTED})*+[\]}}]?'
 _TAGGED = re.compile(rb'type": ?\Z')
-_NEXT_RECORD = re.compile(rb'\n\{|\},\s*+\{\s*+"type"')
+_NEXT_RECORD = re.compile(rb'\{(?:(?<=\n\{)|(?:(?<=,\{)|(?<=[,\s]\s\{))\s*+"type")')
 _LIST = re.compile(b'"(%s)": ?(%s)' % (b"|".join(_LISTS), rf"(?=\[){_NESTED}|{_TEXT}".encode()))
 _ITEM = re.compile(rf"{_TEXT}|(?=\{{){_NESTED}".encode())
 _VALUE = re.compile(rf'(?:"({STRING})": ?)?"({STRING})(?:"(:)?)?'.encode())
@@ -56,11 +56,11 @@ class Inventory:
     def look(self, data: bytes, start: int, end: int, finds: list[Find]) -> int:
         if not _TAGGED.search(data, max(start - 8, 0), start):
             return start
-        stop = following.start() + 1 if (following := _NEXT_RECORD.search(data, end)) else len(data)
+        stop = following.start() if (following := _NEXT_RECORD.search(data, end)) else len(data)
         # Lists stand before the tag only where a tool has sorted the keys.
         floor = max(start - 65536, 0)
         first = max(data.rfind(b"\n{", floor, start), floor)
-        first = max(data.rfind(b'{"type"', first, start), first)
+        first = max(data.rfind(b'"type"', first, start), first)
         for found in _LIST.finditer(data, first, stop):
             at = found.start(2)
             finds += [Find(at + own.start, at + own.end, own.kind, own.value) for own in _own(found[1], found[2])]

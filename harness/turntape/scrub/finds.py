@@ -57,16 +57,13 @@ class View:
 
 
 def disjoint(finds: Iterable[Find]) -> list[Find]:
-    """In order. A find inside another is dropped, and one that sticks out keeps the part that does."""
+    """In order. A find inside another is dropped, and one that sticks out extends it."""
     kept: list[Find] = []
     for find in sorted(finds, key=attrgetter("start")):
         if not kept or find.start >= kept[-1].end:
             kept.append(find)
         elif find.end > kept[-1].end:
-            if find.start == kept[-1].start:
-                kept[-1] = find
-            else:
-                kept.append(structs.replace(find, start=kept[-1].end))
+            kept[-1] = find if find.start == kept[-1].start else structs.replace(kept[-1], end=find.end)
     return kept
 
 

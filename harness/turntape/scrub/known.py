@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from urllib.parse import quote, quote_plus
+from urllib.parse import quote, quote_plus, unquote
 
 from msgspec import Struct
 
@@ -84,6 +84,8 @@ _SECRET_NAME = re.compile(
 )
 _ACCOUNT_NAME = re.compile(r"(?:ACCOUNT|ORG|ORGANIZATION|TENANT|INSTALLATION|PROJECT)_(?:UU)?ID$|CLOUD_PROJECT$")
 _FILE = re.compile(r"~?(?:/[a-z.][\w.-]*)+\.\w+|/(?:home|Users|tmp|run|var|etc|usr|root)/.*")
+_URL_WITH_PASSWORD = re.compile(r"[\w+]++://[^/:]*+:([^/]+)@")
+_ABSOLUTE = re.compile(r"(?:[A-Za-z]:)?/")
 _SHARED_FOLDERS = {"", "/tmp", "/private/tmp", "/var/tmp", "/home", "/Users", "/usr", "/usr/bin", "/bin", "/dev"}
 
 
@@ -93,6 +95,8 @@ def known_in(surroundings: Surroundings) -> Iterator[Known]:
             yield from secret(Kind("environment"), value.strip())
         elif _ACCOUNT_NAME.search(name.upper()):
             yield from secret(Kind("account-id"), value.strip())
+        if url := _URL_WITH_PASSWORD.match(value):
+            yield from secret(Kind("environment"), unquote(url[1]))
     folders = {
         surroundings.cwd or "": Kind("cwd", CWD_PLACEHOLDER),
         surroundings.home or "": Kind("home", HOME_PLACEHOLDER),
@@ -124,7 +128,7 @@ def user(name: str) -> Iterator[Known]:
 def folder(kind: Kind, path: str) -> Iterator[Known]:
     """The path as POSIX and Windows write it, in a URL, and as the name of one of Claude's project folders."""
     path = path.replace("\\", "/").rstrip("/")
-    if path in _SHARED_FOLDERS or path == kind.placeholder or "/" not in path:
+    if path in _SHARED_FOLDERS or path == kind.placeholder or not _ABSOLUTE.match(path):
         return
     deep = path.count("/") > 1
     forms = {path, path.replace("/", "\\")} if deep or path[0] != "/" else {path}

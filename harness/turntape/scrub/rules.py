@@ -83,7 +83,7 @@ _WRAPPED = (
 _CHARACTER = rf"""(?:[^\x00-\x20"'`\\&,;<>(){{}}\[\]]|{SLASH})"""
 _LITERAL = r"(?![$%*:=]|\.\.|(?i:your|true|false|null|none)|[\w.]{0,80}+[(\[])"
 """Not a variable, a call or a blank to fill in."""
-_SCRUBBED = r"[\w./+-]{0,64}?(?:user\d++@example\.com|mcp__mcp-server-\d)"
+_SCRUBBED = r"[\w.\\/+-]{0,64}?(?:user\d++@example\.com|mcp__mcp-server-\d)"
 _RANDOM = (
     rf"(?={_CHARACTER}{{8}}){_LITERAL}(?={_CHARACTER}{{0,64}}\d)(?={_CHARACTER}{{0,64}}[A-Za-z])(?!{_SCRUBBED})"
     rf"({_CHARACTER}++)"

@@ -1,22 +1,18 @@
 """One pass over the bytes for all cues at once. Only where a cue stands does its probe take a closer look."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Protocol
 
-from ahocorasick_rs import BytesAhoCorasick, Implementation
-
+from turntape.scrub.cues import Cues
 from turntape.scrub.escapes import unescaped
-from turntape.scrub.finds import Find
+from turntape.scrub.finds import Find, disjoint
 
-_WINDOW = 1 << 18
-_FEW_CUE_BYTES = 20_000
-
-# Some writers escape plain ASCII: Go does `<` and `&`, .NET `+` and `'`.
-_NEEDLESS_CUES = [b"\\u00%d" % digit for digit in range(2, 8)]
-_NEEDLESS = re.compile(rb"(?<!\\)\\++u00[2-7][0-9a-fA-F]")
-_REST_OF_WORD = re.compile(rb"[^ \n]*+")
 _CONTEXT = 200
+_LONGEST_WORD = 2048
+_BREAKS = bytes.maketrans(b'\n"', b"  ")
+_REST_OF_WORD = re.compile(rb"[^ \n]*+")
+_NEEDLESS = re.compile(rb"(?<!\\)\\++u00[2-7][0-9a-fA-F]")
 
 
 class Probe(Protocol):
@@ -30,42 +26,32 @@ class Probe(Protocol):
 
 class Scanner:
     def __init__(self, probes: Sequence[Probe]) -> None:
-        pairs = [(cue.lower(), index) for index, probe in enumerate(probes) for cue in probe.cues]
-        pairs = list(dict.fromkeys(pairs)) + [(cue, -1) for cue in _NEEDLESS_CUES]
-        cues = [cue for cue, _ in pairs]
+        self._looks = [probe.look for probe in (*probes, self)]
+        pairs = [*dict.fromkeys((cue.lower(), at) for at, probe in enumerate((*probes, self)) for cue in probe.cues)]
         self._owners = [owner for _, owner in pairs]
-        self._looks = [probe.look for probe in probes]
-        self._overlap = max(map(len, cues))
-        # A DFA is the fastest to run, but too big for the values that a dump of thousands of secrets teaches.
-        few = sum(map(len, cues)) < _FEW_CUE_BYTES
-        self._cues = BytesAhoCorasick(cues, implementation=Implementation.DFA if few else Implementation.ContiguousNFA)
+        self._cues = Cues([cue for cue, _ in pairs], any_case=True)
 
     def finds(self, data: bytes, *, unescape: bool = True) -> list[Find]:
-        """In no order, and perhaps overlapping."""
+        """Roughly in order, and perhaps overlapping."""
         finds: list[Find] = []
         owners, looks = self._owners, self._looks
-        reached: dict[int, int] = {}
-        for base in range(0, len(data), _WINDOW):
-            window = data[base : base + _WINDOW + self._overlap].lower()
-            for cue, start, end in self._cues.find_matches_as_indexes(window, overlapping=True):
-                owner = owners[cue]
-                if start >= _WINDOW or base + start < reached.get(owner, 0):
-                    continue
-                if owner >= 0:
-                    reached[owner] = looks[owner](data, base + start, base + end, finds)
-                elif unescape:
-                    reached[owner] = stop = _end_of_word(data, base + start + _CONTEXT)
-                    finds += self._behind_escapes(data, reached.get(-2, 0), base + start, stop)
-                    reached[-2] = base + start
+        reached = {} if unescape else {len(looks) - 1: len(data)}
+        for hits in self._cues.windows(data):
+            found: list[Find] = []
+            for cue, start, end in hits:
+                if start >= reached.get(owner := owners[cue], 0):
+                    reached[owner] = looks[owner](data, start, end, found)
+            finds += disjoint(found)
         return finds
 
-    def _behind_escapes(self, data: bytes, floor: int, cue: int, end: int) -> Iterator[Find]:
-        before = max(cue - _CONTEXT, 0)
-        start = max(data.rfind(b" ", floor, before), data.rfind(b"\n", floor, before), floor)
-        view = unescaped(data, start, end, _NEEDLESS)
-        return map(view.spanning, self.finds(bytes(view.text), unescape=False))
+    # The scanner is its own last probe, for writers that escape plain ASCII: Go does `<` and `&`, .NET `+` and `'`.
+    cues = tuple(b"\\u00%d" % digit for digit in range(2, 8))
 
-
-def _end_of_word(data: bytes, offset: int) -> int:
-    rest = _REST_OF_WORD.match(data, offset)
-    return rest.end() if rest else len(data)
+    def look(self, data: bytes, start: int, end: int, finds: list[Find]) -> int:
+        """Scans the words around the escape again, decoded."""
+        before = max(start - _CONTEXT, 0)
+        first = before - len(data[max(before - _LONGEST_WORD, 0) : before].translate(_BREAKS).rpartition(b" ")[2])
+        stop = rest.end() if (rest := _REST_OF_WORD.match(data, start + _CONTEXT)) else len(data)
+        view = unescaped(data, first, stop, _NEEDLESS)
+        finds += map(view.spanning, self.finds(bytes(view.text), unescape=False))
+        return stop

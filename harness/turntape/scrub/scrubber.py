@@ -24,6 +24,7 @@ from turntape.scrub.surroundings import Surroundings
 _PROBES: list[Probe] = [*RULES, Email(), *extensions.PROBES]
 _WIDE = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 _ROUNDS = 4
+_LONGEST_LEARNED = 4096
 _AFTER_WORD = re.compile(rf"(?<=[\w.@/-])(?!{AFTER_BREAK})".encode()).match
 _BEFORE_WORD = re.compile(rb"[\w@/%-]").match
 _OPENING = 1 << 18
@@ -41,7 +42,7 @@ class _Document:
 
     def __init__(self, stored: bytes) -> None:
         self.stored = self.data = stored
-        self.wide = _WIDE.get(stored[:2])
+        self.wide = _WIDE.get(stored[:2]) if b"\0" in stored[:256] else None
         if self.wide:
             self.data = stored[: len(stored) & ~1].decode(self.wide, "surrogatepass").encode(errors="surrogatepass")
         self.finds: list[Find] = []
@@ -64,6 +65,7 @@ class _Document:
         data, moved = replaced(self.data, ((find, placeholder(find)) for find in self.finds), cuts)
         if self.wide:
             data = data.decode(errors="surrogatepass").encode(self.wide, "surrogatepass")
+            data += self.stored[len(self.stored) & ~1 :]
             moved = [cut * len(data) // len(self.stored) for cut in cuts]
         return data, moved
 
@@ -140,8 +142,8 @@ class Scrubber:
 
     def _recurring(self, finds: list[Find]) -> Iterator[Probe]:
         for find in finds:
-            if find.kind.recurs and find.value not in self._learned:
-                self._learned.add(find.value)
+            if find.kind.recurs and len(find.value) <= _LONGEST_LEARNED and find.value.lower() not in self._learned:
+                self._learned.add(find.value.lower())
                 elsewhere = extensions.mentions if find.kind.rule == extensions.RULE else known.secret
                 yield from elsewhere(find.kind, find.value)
 

@@ -4,10 +4,13 @@ import getpass
 import os
 import socket
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
 from msgspec import Struct
+
+from turntape.scrub.finds import CWD_PLACEHOLDER, HOME_PLACEHOLDER
 
 
 class Surroundings(Struct, frozen=True, kw_only=True):
@@ -25,11 +28,19 @@ class Surroundings(Struct, frozen=True, kw_only=True):
     @classmethod
     def here(cls, patterns: Iterable[str] = ()) -> Self:
         """The surroundings of this process."""
+        home, cwd, user = os.path.expanduser("~"), str(Path.cwd()), None  # noqa: PTH111 (Path.home can raise)
+        with suppress(KeyError, OSError):  # A container's user may have no name.
+            user = getpass.getuser()
+        # Behind a symbolic link, a folder has a second path.
+        paths = {os.path.realpath(home): HOME_PLACEHOLDER} if os.path.realpath(home) != home else {}
+        if (typed := os.environ.get("PWD", cwd)) not in (cwd, home) and os.path.realpath(typed) == cwd:
+            paths[typed] = CWD_PLACEHOLDER
         return cls(
             env=dict(os.environ),
-            home=str(Path.home()),
-            cwd=str(Path.cwd()),
-            user=getpass.getuser(),
+            home=home,
+            cwd=cwd,
+            paths=paths,
+            user=user,
             host=socket.gethostname(),
             patterns=tuple(patterns),
         )

@@ -1,0 +1,67 @@
+"""Time is linear and memory is one more copy. Times are CPU times, compared only with each other."""
+
+import time
+import tracemalloc
+
+import pytest
+
+from scrub_cases import DELTAS, SECRETS, SURROUNDINGS, lines, run_of
+from turntape.scrub import Scrubber, Surroundings
+from turntape.scrub.extensions import PROBES
+from turntape.scrub.rules import RULES
+
+# Each rule's first cue, so that a new rule is covered, and the openings that lead furthest into a pattern.
+OPENINGS = sorted(
+    {next(iter(probe.cues)) for probe in (*RULES, *PROBES)}
+    | {b"\\u0041", b"a@b.", b"quillon", b'password":"', b"TOKEN=", b"cookie:a=", b"eyJaaaaaaaa.aa", b"://a:b"}
+    | {b"-----BEGIN PRIVATE" + b" KEY-----", b',{"type":"init","skills":[', b'\n "delta":true', b'"cwd":"/'}
+)
+
+
+def assert_linear(make, size):
+    def seconds(data):
+        scrubber, run = Scrubber(SURROUNDINGS), run_of(data)
+        scrubber.value("")  # builds the automaton
+        start = time.process_time()
+        scrubber.run(run)
+        return time.process_time() - start
+
+    # Sixteen times the input: linear work gives 16 and quadratic 256. A busy machine gets further tries.
+    small, large = make(size), make(size * 16)
+    assert any(seconds(large) < 48 * seconds(small) + 0.005 for _ in range(5))
+
+
+@pytest.mark.parametrize("opening", OPENINGS)
+def test_no_rule_is_slowed_by_input_made_of_its_own_opening(opening):
+    def make(size):
+        repeats = [(opening + joint) * (size // (len(opening) + 1)) for joint in (b"", b"-")]
+        return b"\n".join(repeats + [opening + tail * size for tail in (b"a", b"\\", b" ")])
+
+    assert_linear(make, 2000)
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda size: lines({"text": f"/srv/falcon_app/a.py: {SECRETS['github'][1]}\n" * size}),
+        lambda size: lines({"text": " ".join(f"token=a{number:012}" for number in range(size))}),
+        lambda size: lines(*(DELTAS["claude-text"][0](char, 0) for char in "/home/quillon " * (size // 4))),
+        lambda size: lines(*(DELTAS["codex-output"][0]("/home/quillon", number) for number in range(size))),
+    ],
+    ids=["one-huge-line", "many-secrets", "one-long-text", "many-texts"],
+)
+def test_time_is_linear_in_the_number_of_finds(make):
+    assert_linear(make, 300)
+
+
+def test_a_huge_line_costs_one_more_copy():
+    run = run_of(lines({"text": ("plain words\n" * 100_000 + SECRETS["github"][1] + "\n") * 12}))
+    scrubber = Scrubber(Surroundings(home="/home/quillon"))
+    tracemalloc.start()
+    try:
+        result = scrubber.run(run)
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert result.streams["stdout"].count(b"<redacted-1>") == 12
+    assert peak < 1.3 * len(run.streams["stdout"])
