@@ -111,6 +111,31 @@ def test_a_value_has_one_placeholder_and_is_followed_out_of_its_context():
     assert run.streams["stderr"] == b"Bearer <redacted-2>"
 
 
+def test_words_that_a_tool_shows_as_a_password_or_server_stay_in_the_clis_own_error():
+    shown = {"text": '{"password": "limit exceeded"} API_TOKEN=authentication mcp__rate_limit__check'}
+    error = {"error": "rate_limit", "message": "limit exceeded after authentication"}
+    first, second = records(scrubbed(lines(shown, error)))
+    assert first == {"text": '{"password": "<redacted-1>"} API_TOKEN=<redacted-2> mcp__mcp-server-1__check'}
+    assert second == error
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("src/users.txt:nadia@falcon.io", "src/users.txt:user1@example.com"),
+        ('{"password": "$uper(1)"}', '{"password": "<redacted-1>"}'),
+        ("DB_PASSWORD=tom&jerry1 x", "DB_PASSWORD=<redacted-1> x"),
+        (
+            "https://app:swordfish@db.falcon.io takes swordfish",
+            "https://app:<redacted-1>@db.falcon.io takes <redacted-1>",
+        ),
+        ("a\n-/Users/ottoline/x -I/home/ottoline/y", "a\n-/Users/user/x -I/home/user/y"),
+    ],
+)
+def test_punctuation_hides_nothing(before, after):
+    assert text(before) == after
+
+
 def test_a_wrapped_token_goes_whole():
     key = SECRETS["anthropic-api"][1]
     assert text(f"{key[:40]}\n  {key[40:80]}\n  {key[80:]}\nNext line") == "<redacted-1>\nNext line"
@@ -162,6 +187,7 @@ def test_a_rare_name_or_secret_spares_keys_tags_and_numbers():
         "Missing bearer or basic authentication in header, url: http://127.0.0.1:18080/v1/responses",
         "invalid x-api-key; set GEMINI_API_KEY=your-key-here or GH_TOKEN=$SECRET_VALUE",
         "npm i @anthropic-ai/claude-code@2.1.358 pkg@latest; icon@2x.png\n@pytest.mark.skip",
+        "Authorization: Basic authentication failed in App\\Users\\Model",
         "git@github.com:org/repo.git Co-Authored-By: Claude <noreply@anthropic.com>",
         "token = read_token_v2(path); password: str; api_key=os.environ['K1']",
         "task-0123456789abcdefghijKLMN risk-assessment-of-the-long-report org-chart-generator",

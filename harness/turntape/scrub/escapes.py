@@ -16,6 +16,8 @@ FIELD = rf"{QUOTE}\s*+:\s*+{QUOTE}"
 AFTER_BREAK = r"(?<=\\[nrtbf])|(?<=\\u[0-9a-fA-F]{4})|(?<=%[0-9A-F]{2})|(?<=\[m)|(?<=[\[;]\dm)|(?<=[\[;]\d\dm)"
 """After an escape, a URL escape or a terminal colour, which end in a letter or digit that belongs to no word."""
 WORD_START = rf"(?:(?<![A-Za-z0-9])|{AFTER_BREAK})"
+PATH_START = rf"(?:(?<![\w.~*}})\]<-])(?<!\d>)(?<![\w.:]/)(?<![\w.]\\)|(?<=\W-)|(?<=\\n-)|(?<=\s-[A-Z])|{AFTER_BREAK})"
+"""Where an absolute path can start: not inside another path or a URL's host, but after a diff's `-` or an `-I`."""
 
 ESCAPE = re.compile(rb'\\(?:u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|["\\/bfnrt])')
 _DEPTHS = 4

@@ -6,7 +6,7 @@ from urllib.parse import quote, quote_plus, unquote
 
 from msgspec import Struct
 
-from turntape.scrub.escapes import AFTER_BREAK, FIELD, QUOTE, WORD_START, spellings
+from turntape.scrub.escapes import FIELD, PATH_START, QUOTE, WORD_START, spellings
 from turntape.scrub.finds import CWD_PLACEHOLDER, HOME_PLACEHOLDER, PLACEHOLDER, Find, Kind
 from turntape.scrub.surroundings import Surroundings
 from turntape.scrub.words import is_ordinary
@@ -49,21 +49,27 @@ def as_word(data: bytes, start: int, end: int) -> object:
 
 def is_structure(data: bytes, start: int, end: int) -> object:
     """A key, a number, or the value of a field that says what a record is."""
-    floor = max(start - 32, 0)
+    floor = max(start - 48, 0)
     if data[start:end].isdigit() and _NUMBER.search(data, floor, start):
         return True
-    return (_KEY_END.match(data, end) and _KEY_START.search(data, floor, start)) or _TAG.search(data, floor, start)
+    if _TAG_END.match(data, end) and _TAG.search(data, floor, start):
+        return True
+    return _KEY_END.match(data, end) and _KEY_START.search(data, floor, start)
 
 
 _ODD_BACKSLASHES = re.compile(rb"(?<!\\)(?:\\\\)*+\\\Z")
 _KEY_START = re.compile(rb'"\w*+\Z')
 _KEY_END = re.compile(rf"\w{{0,32}}+{QUOTE}:".encode())
 _NUMBER = re.compile(rb'(?:": ?|[\[,] ?|\d\.)-?\Z')
-_TAG = re.compile(rf'"(?:type|subtype|role|status|method|model|stop_reason){FIELD}[\w./-]*+\Z'.encode())
+_TAG = re.compile(
+    rf'(?:(?<!agent)(?<!agent_)[tT]ype|[cC]ode|reason|error|"role|"status|"method|"model){FIELD}'
+    r"(?:\w[\w./-]*+)?\Z".encode()
+)
+_TAG_END = re.compile(rf"[\w./\[\]-]{{0,64}}+{QUOTE}".encode())
 _WORD = _between(WORD_START, r"(?![A-Za-z0-9])")
 _PATH_END = r"(?!\w|[\xc3-\xc5]|[.-][A-Za-z0-9]|\\++u00[2-7])"
 _DEEP_PATH = _between("", _PATH_END)
-_TOP_PATH = _between(rf"(?<![\w.~*}})\]<-])(?<!\d>)(?<![\w.]/)(?<!:/)(?<![\w.]\\)|{AFTER_BREAK}", _PATH_END)
+_TOP_PATH = _between(PATH_START, _PATH_END)
 _DASHED_TOP_PATH = _between(r"(?<=[/\\])", r"(?![A-Za-z0-9])")
 
 _LISTING = r"[r-][w-][xsStT-][.+@]? +\d+ +(?:[\w.-]+ +)?"
@@ -85,6 +91,7 @@ _SECRET_NAME = re.compile(
 _ACCOUNT_NAME = re.compile(r"(?:ACCOUNT|ORG|ORGANIZATION|TENANT|INSTALLATION|PROJECT)_(?:UU)?ID$|CLOUD_PROJECT$")
 _FILE = re.compile(r"~?(?:/[a-z.][\w.-]*)+\.\w+|/(?:home|Users|tmp|run|var|etc|usr|root)/.*")
 _URL_WITH_PASSWORD = re.compile(r"[\w+]++://[^/:]*+:([^/]+)@")
+_WORDS = re.compile(r"(?:[A-Za-z][a-z]{0,14}+(?:[ _.,'-]++|\Z)|[A-Z]{1,15}+(?:[ _]|\Z))++")
 _ABSOLUTE = re.compile(r"(?:[A-Za-z]:)?/")
 _SHARED_FOLDERS = {"", "/tmp", "/private/tmp", "/var/tmp", "/home", "/Users", "/usr", "/usr/bin", "/bin", "/dev"}
 
@@ -119,6 +126,11 @@ def secret(kind: Kind, value: str) -> Iterator[Known]:
         fits = as_word
     encoded = {encode(value, safe="", errors="replace").encode() for encode in (quote, quote_plus)}
     yield Known(spellings(value) | encoded, kind, value, fits)
+
+
+def repeats(kind: Kind, value: str) -> Iterable[Known]:
+    """Words after `"password":` may be a label or a message, and the CLI's own use of them has to stay."""
+    return () if kind.rule != "url-password" and _WORDS.fullmatch(value) else secret(kind, value)
 
 
 def user(name: str) -> Iterator[Known]:

@@ -9,7 +9,17 @@ import re
 import string
 from collections.abc import Iterable
 
-from turntape.scrub.escapes import AFTER_BREAK, FIELD, NESTED_STRING, QUOTE, SLASH, STRING, WORD_START, decoded
+from turntape.scrub.escapes import (
+    AFTER_BREAK,
+    FIELD,
+    NESTED_STRING,
+    PATH_START,
+    QUOTE,
+    SLASH,
+    STRING,
+    WORD_START,
+    decoded,
+)
 from turntape.scrub.finds import PLACEHOLDER, SECRET, Find, Kind
 
 
@@ -45,7 +55,7 @@ class Email:
     _NOT_LOCAL = re.compile(
         rb"(?:(?<=\\)(?:u[0-9a-fA-F]{4}|[nrtbf])|(?<=[\[;])\d\d?m|(?<=%)[0-9A-F]{2})?[._+\x80-\xff-]*+"
     )
-    _IN_URL = re.compile(rb'/[^\s/"\\:]*+:[^\s/"\\]*+\Z')
+    _IN_URL = re.compile(rb':\\*+/\\*+/[^\s/"\\:]*+:[^\s/"\\]*+\Z')
     _PUBLIC = re.compile(
         r"git@.*|(?:no-?reply|support|sales|help|security|usersafety)@(?:anthropic|openai|github|google)\.com"
     )
@@ -81,8 +91,13 @@ _WRAPPED = (
 """The rest of a long token that a terminal broke into lines."""
 
 _CHARACTER = rf"""(?:[^\x00-\x20"'`\\&,;<>(){{}}\[\]]|{SLASH})"""
-_LITERAL = r"(?![$%*:=]|\.\.|(?i:your|true|false|null|none)|[\w.]{0,80}+[(\[])"
-"""Not a variable, a call or a blank to fill in."""
+_FILLED = (
+    r"(?![:=]|\$[{(]|\$(?:[A-Z_][A-Z\d_]*+|[a-z_]++)(?![\w!@#$%(&*])|%[s(]|%\w++%|\*\*|\.\."
+    r"|(?i:your|(?:true|false|null|none)\b))"
+)
+"""Not a variable, a mask or a blank to fill in."""
+_LITERAL = rf"{_FILLED}(?![\w.]{{0,80}}+[(\[])"
+"""Nor a call."""
 _SCRUBBED = r"[\w.\\/+-]{0,64}?(?:user\d++@example\.com|mcp__mcp-server-\d)"
 _RANDOM = (
     rf"(?={_CHARACTER}{{8}}){_LITERAL}(?={_CHARACTER}{{0,64}}\d)(?={_CHARACTER}{{0,64}}[A-Za-z])(?!{_SCRUBBED})"
@@ -91,7 +106,7 @@ _RANDOM = (
 """A value with letters and digits, which it does not owe to a placeholder."""
 _OPENING = rf"(?:{QUOTE}|')"
 _ASSIGNED = rf"(?:{_OPENING} ?: ?{_OPENING}| ?[:=] ?{_OPENING}?)"
-_QUOTED = rf'(?:"(?![\s,:\]}}]){_LITERAL}((?=[^"]){STRING})|\\++"(?![\s,:\]}}]){_LITERAL}({NESTED_STRING}))'
+_QUOTED = rf'(?:"(?![\s,:\]}}]){_FILLED}((?=[^"]){STRING})|\\++"(?![\s,:\]}}]){_FILLED}({NESTED_STRING}))'
 _CREDENTIALS = "api_key access_key secret_key private_key signing_key token secret password passwd passphrase"
 _ACCOUNTS = (
     "account_id account_uuid organization_id organization_uuid org_id org_uuid installation_id user_id user_uuid"
@@ -108,7 +123,6 @@ _NOT_A_PERSON = r"(?!(?:user(?:\d++(?=@))?|Shared|Public|Default|linuxbrew)(?!\w
 _LETTER = r"[\xc3-\xdf][\x80-\xbf]|[\xe4-\xed][\x80-\xbf]{2}|\\++u(?!00[0-9ab]|[23dD])[0-9a-fA-F]{4}"
 """Outside ASCII, as UTF-8 or as an escape."""
 _LOGIN = rf"(?![\d-])(?:[\w-]|{_LETTER}|(?<=\w)\.(?=\w)){{1,64}}+"
-_PATH_START = rf"(?:(?<![\w.~}})\]\\-])(?<!\d>)|{AFTER_BREAK}|(?<=/mnt/[a-z])|(?<=\W/[a-z])|(?<=[^\w.]\\))"
 
 # fmt: off
 RULES = [
@@ -127,8 +141,8 @@ RULES = [
          rf"-----BEGIN {_KEY_LABEL}(?:{_KEY_BODY}-----END {_KEY_LABEL}(?!{QUOTE}\s*+:)|{_KEY_LINES})"),
 
     Rule("authorization", ["authorization"],
-         rf"\w{{13}}{_ASSIGNED}(?:(?i:bearer|basic|token|digest|negotiate) {_LITERAL}({_CHARACTER}{{4,}}+)|{_RANDOM})",
-         recurs=True),
+         rf"\w{{13}}{_ASSIGNED}(?:(?i:bearer|basic|token|digest|negotiate) (?![a-z]{{1,15}}+[ .]){_LITERAL}"
+         rf"({_CHARACTER}{{4,}}+)|{_RANDOM})", recurs=True),
     Rule("authorization", ["bearer "], rf"\w++ (?={_CHARACTER}{{16}}){_RANDOM}", recurs=True),
     Rule("authorization", _cues("cookie", ':"\\'), rf"\w++{_ASSIGNED}(?=[\w.-]{{1,64}}=)((?:{_CHARACTER}|; )++)"),
     Rule("url-password", ["://", ":\\/\\/"],
@@ -137,7 +151,7 @@ RULES = [
     Rule("credential", _cues(_CREDENTIALS, ["=", ":", '"', "'", '\\"', "\\\\", " ="]),
          rf"[\w-]++{_ASSIGNED}{_RANDOM}", recurs=True),
     Rule("credential", _cues(_CREDENTIALS, "="),
-         rf"[A-Z_]++={_OPENING}?{_LITERAL}({_CHARACTER}{{6,}}+)", recurs=True),
+         rf"[A-Z_]++={_OPENING}?{_LITERAL}((?:{_CHARACTER}|&(?=\w++(?!=))){{6,}}+)", recurs=True),
     Rule("credential",
          _cues("password passwd passphrase api_key access_token refresh_token id_token client_secret", '"\\='),
          rf"[\w-]++(?:{QUOTE}\s*+:\s*+|=){_QUOTED}", recurs=True),
@@ -160,9 +174,9 @@ RULES = [
 
     # Homes that the surroundings do not name, as in a log from another machine.
     Rule("home", ["/home/", "/Users/", "/home\\/", "/Users\\/"],
-         rf"{_PATH_START}/(?:home|Users){SLASH}{_NOT_A_PERSON}({_LOGIN})", "user"),
-    Rule("home", [":\\Users\\", "\\\\Users\\"],
-         rf"(?i:[:\\]\\users)\\++{_NOT_A_PERSON}({_LOGIN}(?:(?: {_LOGIN}){{1,2}}(?=\\\\|\\[A-Z.]))?)", "user"),
+         rf"(?:{PATH_START}|(?<=/mnt/[a-z])|(?<=\W/[a-z]))/(?:home|Users){SLASH}{_NOT_A_PERSON}({_LOGIN})", "user"),
+    Rule("home", [":" + "\\" * 2**depth + "Users" for depth in range(5)],
+         rf":\\++\w{{5}}\\++{_NOT_A_PERSON}({_LOGIN}(?:(?: {_LOGIN}){{1,2}}(?=\\\\|\\[A-Z.]))?)", "user"),
     Rule("home", ["%2Fhome%2F", "%2FUsers%2F", "%5CUsers%5C"],
          rf"%..[A-Za-z]++%..{_NOT_A_PERSON}({_LOGIN})", "user"),
     Rule("home", ["/-home-", "/-Users-", "--Users-"], r"[/-]-(?:home|Users)-(?!user\b)([A-Za-z0-9]++)", "user"),

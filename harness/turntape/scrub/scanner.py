@@ -12,7 +12,7 @@ _CONTEXT = 200
 _LONGEST_WORD = 2048
 _BREAKS = bytes.maketrans(b'\n"', b"  ")
 _REST_OF_WORD = re.compile(rb"[^ \n]*+")
-_NEEDLESS = re.compile(rb"(?<!\\)\\++u00[2-7][0-9a-fA-F]")
+_NEEDLESS = re.compile(rb"(?<!\\)\\++u00(?!5[cC])[2-7][0-9a-fA-F]")
 
 
 class Probe(Protocol):

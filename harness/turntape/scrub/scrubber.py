@@ -1,32 +1,29 @@
 """Puts the parts together: find, learn what recurs, find that too, then replace."""
 
-import codecs
 import json
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
-from itertools import accumulate, chain
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 from msgspec import structs
 
 from turntape.run import STREAMS, Chunk, Run
 from turntape.scrub import extensions, known
-from turntape.scrub.deltas import Deltas
-from turntape.scrub.escapes import AFTER_BREAK, STRING, decoded
-from turntape.scrub.finds import CWD_PLACEHOLDER, HOME_PLACEHOLDER, PLACEHOLDER, Find, Kind, disjoint, replaced
+from turntape.scrub.document import Document
+from turntape.scrub.escapes import STRING, decoded
+from turntape.scrub.finds import CWD_PLACEHOLDER, HOME_PLACEHOLDER, PLACEHOLDER, Find, Kind
 from turntape.scrub.patterns import Patterns
 from turntape.scrub.rules import RULES, Email
 from turntape.scrub.scanner import Probe, Scanner
 from turntape.scrub.surroundings import Surroundings
 
 _PROBES: list[Probe] = [*RULES, Email(), *extensions.PROBES]
-_WIDE = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 _ROUNDS = 4
+"""A second round is rare: it needs a secret with no space between it and a word."""
 _LONGEST_LEARNED = 4096
-_AFTER_WORD = re.compile(rf"(?<=[\w.@/-])(?!{AFTER_BREAK})".encode()).match
-_BEFORE_WORD = re.compile(rb"[\w@/%-]").match
 _OPENING = 1 << 18
 _STATED_CWD = re.compile(rf'"cwd": ?"({STRING})"|\nworkdir: ([^\r\n]++)'.encode())
 _HOME = re.compile(r"((?:[A-Za-z]:)?[/\\](?:home|Users)[/\\]([^/\\]+))([/\\].)?")
@@ -35,39 +32,6 @@ _HOME = re.compile(r"((?:[A-Za-z]:)?[/\\](?:home|Users)[/\\]([^/\\]+))([/\\].)?"
 class Leak(NamedTuple):
     rule: str
     line: int
-
-
-class _Document:
-    """One stored file, and what has been found in it so far."""
-
-    def __init__(self, stored: bytes) -> None:
-        self.stored = self.data = stored
-        self.wide = _WIDE.get(stored[:2]) if b"\0" in stored[:256] else None
-        if self.wide:
-            self.data = stored[: len(stored) & ~1].decode(self.wide, "surrogatepass").encode(errors="surrogatepass")
-        self.finds: list[Find] = []
-        self.crowded = False
-        self._deltas: Deltas | None = None
-
-    def search(self, finder: Callable[[bytes], list[Find]]) -> None:
-        def watched(text: bytes) -> list[Find]:
-            finds = finder(text)
-            self.crowded = self.crowded or any(_parts_a_word(text, find) for find in finds)
-            return finds
-
-        self._deltas = self._deltas or Deltas(self.data)
-        self.finds = disjoint(chain(self.finds, self._deltas.search(watched)))
-
-    def rewritten(self, placeholder: Callable[[Find], bytes], cuts: list[int]) -> tuple[bytes, list[int]]:
-        self._deltas = None  # Up to a copy of the stream, which must go before the next is made.
-        if not self.finds:
-            return self.stored, cuts
-        data, moved = replaced(self.data, ((find, placeholder(find)) for find in self.finds), cuts)
-        if self.wide:
-            data = data.decode(errors="surrogatepass").encode(self.wide, "surrogatepass")
-            data += self.stored[len(self.stored) & ~1 :]
-            moved = [cut * len(data) // len(self.stored) for cut in cuts]
-        return data, moved
 
 
 class Scrubber:
@@ -99,16 +63,16 @@ class Scrubber:
         """Anything that JSON can hold. Tuples come back as lists."""
         data = _dumped(value)
         for _ in range(_ROUNDS):
-            again = self._search([document := _Document(data)])
+            again = self._search([document := Document(data)])
             data = self._rewritten(document)
             if not again:
                 break
         return json.loads(data)
 
     def _round(self, run: Run) -> tuple[Run, bool]:
-        streams = {name: _Document(run.streams[name]) for name in STREAMS}
-        files = {name: _Document(data) for name, data in run.files.items()}
-        call = _Document(_dumped([run.argv, run.cwd, run.env]))
+        streams = {name: Document(run.streams[name]) for name in STREAMS}
+        files = {name: Document(data) for name, data in run.files.items()}
+        call = Document(_dumped([run.argv, run.cwd, run.env]))
         self._learn_folders(streams.values())
         again = self._search([call, *streams.values(), *files.values()])
         argv, cwd, env = json.loads(self._rewritten(call))
@@ -124,11 +88,10 @@ class Scrubber:
             if (length := next(lengths[chunk.stream])) or not chunk.length
         ]
         stored = {name: self._rewritten(document) for name, document in files.items()}
-        return structs.replace(
-            run, argv=tuple(argv), cwd=cwd, env=env, streams=scrubbed, timeline=timeline, files=stored
-        ), again
+        run = structs.replace(run, streams=scrubbed, timeline=timeline, files=stored)
+        return structs.replace(run, argv=tuple(argv), cwd=cwd, env=env), again
 
-    def _search(self, documents: Sequence[_Document]) -> bool:
+    def _search(self, documents: Sequence[Document]) -> bool:
         """Returns whether replacing the finds can bring more to light."""
         scanner = self._scanner = self._scanner or Scanner(self._probes)
         for document in documents:
@@ -144,10 +107,10 @@ class Scrubber:
         for find in finds:
             if find.kind.recurs and len(find.value) <= _LONGEST_LEARNED and find.value.lower() not in self._learned:
                 self._learned.add(find.value.lower())
-                elsewhere = extensions.mentions if find.kind.rule == extensions.RULE else known.secret
+                elsewhere = extensions.mentions if find.kind.rule == extensions.RULE else known.repeats
                 yield from elsewhere(find.kind, find.value)
 
-    def _learn_folders(self, streams: Iterable[_Document]) -> None:
+    def _learn_folders(self, streams: Iterable[Document]) -> None:
         """A log from another machine states its working directory, and often its user with it."""
         here = self._surroundings
         ours = tuple(f"{path}/" for path in (here.cwd, *here.paths, *here.paths.values()) if path and path != "/")
@@ -166,7 +129,7 @@ class Scrubber:
         self._probes += probes
         self._scanner = None
 
-    def _rewritten(self, document: _Document) -> bytes:
+    def _rewritten(self, document: Document) -> bytes:
         return document.rewritten(self._placeholder, [])[0]
 
     def _placeholder(self, find: Find) -> bytes:
@@ -184,7 +147,7 @@ class Scrubber:
 
 def find_leaks(data: bytes, patterns: Iterable[str] = ()) -> list[Leak]:
     """What the rules that need no surroundings would still remove. A leak never holds the secret."""
-    document, own = _Document(data), Patterns(patterns)
+    document, own = Document(data), Patterns(patterns)
     document.search(lambda text: [*_plain_scanner().finds(text), *own.finds(text)])
     leaks, line, counted = [], 1, 0
     for find in document.finds:
@@ -193,12 +156,6 @@ def find_leaks(data: bytes, patterns: Iterable[str] = ()) -> list[Leak]:
         if find.kind.placeholder:
             leaks.append(Leak(find.kind.rule, line))
     return list(dict.fromkeys(leaks))
-
-
-def _parts_a_word(text: bytes, find: Find) -> object:
-    """Whether its placeholder would set the text next to it free, as a word that a rule may then find."""
-    opening = find.kind.placeholder[:1]
-    return opening in "</" and (_AFTER_WORD(text, find.start) or (opening == "<" and _BEFORE_WORD(text, find.end)))
 
 
 @cache
