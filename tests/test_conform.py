@@ -85,6 +85,19 @@ def test_a_wrapper_may_probe_the_login_and_retry(score):
     assert mistakes(score(THREE[1], *wrapper)) == ["passed"]
 
 
+def test_a_wrapper_that_ends_a_conversation_early_is_not_held_to_its_last_turn(score):
+    wrapper = """if True:
+        from subprocess import PIPE, Popen
+        child = Popen("claude --input-format stream-json --output-format stream-json".split(), stdin=PIPE, stdout=PIPE)
+        child.stdin.write(b'{"type": "user"}\\n'), child.stdin.flush()
+        next(line for line in child.stdout if b'"type":"result"' in line)
+        child.kill()
+        print('{"kind": "ok"}')
+    """
+    board = score(THREE[0], f"{CLAUDE}/conversation-ends-in-failure", "--", sys.executable, "-c", wrapper)
+    assert mistakes(board) == ["passed", "skipped"]
+
+
 def test_a_verdict_that_did_not_come_from_the_stand_in_does_not_pass(score):
     assert mistakes(score(THREE[0], *saying("claude --version", kind="ok"))) == ["stand_in_unused"]
 

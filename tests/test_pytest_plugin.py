@@ -54,6 +54,19 @@ def test_entries_are_chosen_by_marks_and_played_under_xdist_and_asyncio(project,
     assert f"{len(wanted)} passed" in project(source, "-n", "2").stdout
 
 
+def test_entries_can_be_chosen_by_the_call_that_they_must_fit(project):
+    source = """
+        pytestmark = pytest.mark.turntape("claude/2.1.358/c*", "claude/2.1.358/schema", fits=ASK[1:])
+
+        def test_it(entry): pass
+        def test_without_entries(): pass
+    """
+    listed = project(source, "--collect-only").stdout
+    assert "/credit-exhausted]" in listed
+    assert "test_without_entries" in listed
+    assert not any(name in listed for name in ("/conversation", "/schema", "-json]"))
+
+
 def test_a_refusal_that_the_wrapper_swallows_fails_the_test_and_no_real_cli_is_reached(project):
     done = project("""
         def test_too_many(stand_in):
@@ -89,6 +102,7 @@ def test_a_mark_that_chooses_nothing_is_an_error_and_not_a_skip(project, mark, s
 def test_a_parser_is_snapshotted_over_bundled_and_own_entries(project, tmp_path):
     for name in ("a-b", "a"):
         entry_of(tmp_path, ["-p", "Hi."], [("stdout", name.encode())], name=name)
+    (tmp_path / "corpus/entries/claude/conftest.py").write_text("raise SystemExit('an entry was run')")
     source = """
         @dataclasses.dataclass
         class Parsed:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import socket
 import subprocess
@@ -83,7 +84,7 @@ def test_a_call_that_does_not_fit_is_refused_and_uses_nothing_up(shim, bundled, 
     stand_in = shim(entry_id)
     done = call(stand_in, *argv)
     assert (done.returncode, done.stdout) == (125, b"")
-    assert f"its {difference} is" in done.stderr.decode()
+    assert re.search(f"does not fit: it has \\w+ {difference}", done.stderr.decode())
     assert not nearest or f"/{nearest}\n" in done.stderr.decode()
     call(stand_in, *bundled.entry(entry_id).argv)
     assert [it.entry for it in stand_in.calls] == [None, entry_id]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterator
 from functools import cache
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pytest
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
     from turntape.entry import Entry
     from turntape.standin import StandIn
 
-_FILTERS = ("cli", "version", "kind", "cause", "format", "provenance")
+_FILTERS = ("cli", "version", "kind", "cause", "format", "provenance", "fits")
 _CORPUS: pytest.StashKey[Corpus] = pytest.StashKey()
 
 
@@ -25,14 +26,19 @@ def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", f"{usage}: run the test with each matching corpus entry as `entry`")
 
 
+def pytest_ignore_collect(collection_path: Path) -> bool | None:
+    """A project's entries are data: thousands of folders, with nothing in them to run."""
+    return (collection_path.name == "entries" and any(collection_path.glob("*/*/*/timeline.jsonl"))) or None
+
+
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
-    if marks := list(metafunc.definition.iter_markers("turntape")):
+    if "entry" in metafunc.fixturenames and (marks := list(metafunc.definition.iter_markers("turntape"))):
         from turntape.errors import TurntapeError
 
         try:
             entries = _chosen(_corpus(metafunc.config), marks)
         except TurntapeError as error:
-            raise metafunc.definition.parent.CollectError(f"{metafunc.definition.name}: {error}") from None  # type: ignore[union-attr]
+            raise pytest.Collector.CollectError(f"{metafunc.definition.name}: {error}") from None
         metafunc.parametrize("entry", entries, ids=[entry.id for entry in entries])
 
 
@@ -70,7 +76,7 @@ def stand_in(
 
     # Not `mktemp`, which lists its parent each time, so that a run's cost would grow with the square of its tests.
     with TemporaryDirectory(prefix="stand-in-", dir=tmp_path_factory.getbasetemp(), ignore_cleanup_errors=True) as name:
-        folder = tmp_path_factory.getbasetemp() / name
+        folder = Path(name)
         watched = {guard.path.name: guard for guard in write_guards(folder)}
         monkeypatch.setenv("PATH", os.pathsep.join([name, *os.get_exec_path()]))
         yield make
@@ -107,6 +113,7 @@ def _chosen(corpus: Corpus, marks: list[pytest.Mark]) -> list[Entry]:
     """The entries that every mark allows, so that a module's mark and a test's narrow each other."""
     from turntape.corpus import filtered
     from turntape.errors import TurntapeError, did_you_mean
+    from turntape.standin import fits
     from turntape_parsers import CAUSES, KIND_OF
 
     vocabulary: dict[str, set[str]] = {"kind": set(CAUSES), "cause": KIND_OF.keys() - CAUSES.keys()}
@@ -119,7 +126,11 @@ def _chosen(corpus: Corpus, marks: list[pytest.Mark]) -> list[Entry]:
             for value in values:
                 if key in vocabulary and value is not None and value not in vocabulary[key]:
                     raise TurntapeError(f"`{value}` is not a {key}.{did_you_mean(value, vocabulary[key])}")
+        argv = wanted.pop("fits", None)
+        if isinstance(mark.kwargs.get("fits"), str):
+            argv = mark.kwargs["fits"].split()
         selected = set(corpus.select(mark.args))
-        if not (entries := filtered((entry for entry in entries if entry in selected), **wanted)):
+        entries = filtered((entry for entry in entries if entry in selected), **wanted)
+        if not (entries := [entry for entry in entries if argv is None or fits(entry, argv)]):
             raise TurntapeError(f"No entry matches {mark.args or ''}{mark.kwargs or ''}.")
     return entries

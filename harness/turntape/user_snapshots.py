@@ -3,6 +3,7 @@
 import dataclasses
 from collections.abc import Mapping
 from enum import Enum
+from functools import cache
 from inspect import getattr_static
 from pathlib import Path
 from typing import Any
@@ -27,11 +28,12 @@ class EntrySnapshots(JSONSnapshotExtension):
 
     @classmethod
     def matches_test_location(cls, *, test_location: PyTestLocation, snapshot_location: str) -> bool:
-        folder, _, name = snapshot_location.rpartition("/")
-        own = _file_name(test_location.snapshot_name)
-        return name.startswith((f"{own}.", f"{own}[")) and Path(folder) == Path(
-            cls.dirname(test_location=test_location)
-        )
+        # syrupy asks this for each pair of a test that ran and a file that none used, so the cheap check is first.
+        if _file_name(test_location.testname)[:100] not in snapshot_location:
+            return False
+        path, own = Path(snapshot_location), _file_name(test_location.snapshot_name)
+        beside = path.parent == Path(cls.dirname(test_location=test_location))
+        return beside and path.name.startswith((f"{own}.", f"{own}["))
 
     def serialize(self, data: Any, *, matcher: Any = None, **filters: Any) -> str:
         def plain(*, data: Any, path: Any) -> Any:
@@ -41,6 +43,7 @@ class EntrySnapshots(JSONSnapshotExtension):
         return str(super().serialize(data, matcher=plain, **filters)).encode(errors="backslashreplace").decode()
 
 
+@cache
 def _file_name(name: str) -> str:
     """syrupy drops `/` and `:`, so that two tests can share a file. Here different names stay different."""
     safe = quote(name, safe="/[]+ ", errors="backslashreplace").replace("/", ",")

@@ -115,8 +115,11 @@ def _outcome(entry: Entry, run: Run, calls: list[Call], ran_another: bool, timeo
     verdict = printed_object(run.streams["stdout"])
     played = [call for call in calls if call.entry == entry.id]
     # If one call heard the whole entry, the wrapper had what it needed, whatever it went on to try.
-    if not any(call.refusal is None for call in played) and (refused := [c.refusal for c in calls if c.refusal]):
-        return Outcome(entry.id, "skipped", detail=refused[0].partition("\n")[0].replace(entry.id, "the entry"))
+    if all(call.refusal or call.unfinished for call in played):
+        if refusal := next((call.refusal for call in calls if call.refusal), None):
+            return Outcome(entry.id, "skipped", detail=refusal.partition("\n")[0].replace(entry.id, "the entry"))
+        if played and verdict:
+            return Outcome(entry.id, "skipped", detail="the wrapper ended the conversation before the entry did")
     if not played and (ran_another or (verdict and verdict.get("skip"))):
         why = f"the wrapper runs another CLI than {entry.cli}" if ran_another else "the wrapper skipped it"
         return Outcome(entry.id, "skipped", detail=why)

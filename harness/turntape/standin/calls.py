@@ -14,6 +14,8 @@ class Call:
     pid: int
     entry: str | None
     """The id of the entry that it got. None for `--version`, and for a call that fitted none."""
+    unfinished: bool
+    """In a two-way call, the caller has not sent all that the recorded one did."""
     refusal: str | None
     """Why the stand-in gave up on it."""
 

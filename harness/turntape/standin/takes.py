@@ -2,7 +2,7 @@
 
 import re
 import signal
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Annotated, Any
 
 from msgspec import Meta, Struct
@@ -11,7 +11,7 @@ from turntape.entry import Entry
 from turntape.errors import TurntapeError
 from turntape.profiles import profile_of
 from turntape.run import STREAMS, Run
-from turntape.standin.playing.fit import shape_of
+from turntape.standin.playing.fit import differences, shape_of
 from turntape.standin.playing.pipes import STDIN
 from turntape_parsers import CLIS, grammar_of
 
@@ -48,6 +48,11 @@ def recorded_shape(entry: Entry) -> dict[str, Any]:
     if entry.argv or entry.cli not in CLIS:
         return shape_of(grammar_for(entry.cli), entry.argv)
     return {"output format": entry.manifest.output_format}
+
+
+def fits(entry: Entry, argv: Sequence[str]) -> bool:
+    """Whether a stand-in would play the entry to a call with these arguments."""
+    return not differences(shape_of(grammar_for(entry.cli), argv), recorded_shape(entry))
 
 
 def take_of(entry: Entry, playback: Playback) -> dict[str, Any]:

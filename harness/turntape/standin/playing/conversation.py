@@ -1,6 +1,7 @@
 """Plays a two-way entry: output waits for the input that it followed, and carries the caller's own ids."""
 
 from collections import Counter, defaultdict, deque
+from collections.abc import Callable
 
 from turntape.standin.playing.fit import Refusal
 from turntape.standin.playing.messages import (
@@ -30,24 +31,23 @@ class Conversation:
         """The live id of each recorded request. None for one that this caller left out."""
         self._echoed: dict[bytes, bytes] = {}
 
-    def play(self) -> None:
+    def play(self, on_last_input: Callable[[], None]) -> None:
         handshake = None
-        held: list[Message] = []
+        due: deque[Message] = deque()
+        to_come = self._owed.total() - self._owed[KEEP_ALIVE]
         for stream, data, at in self._steps:
-            if stream == STDIN:
-                recorded = read_message(data)
-                # The recorded caller did not wait for the handshake's reply, but this one may.
-                if handshake in self._unanswered and recorded.role != "reply":
-                    held.append(recorded)
-                elif recorded.label != KEEP_ALIVE:
-                    self._await(recorded)
-                    self._output.resume(at)
-                    handshake = recorded.id if recorded.label in HANDSHAKES else handshake
-                continue
-            self._output.write(stream, self._live(data) if stream == STDOUT else data, at)
-            while held and handshake not in self._unanswered:
-                self._await(held.pop(0))
+            if stream != STDIN:
+                self._output.write(stream, self._live(data) if stream == STDOUT else data, at)
+            elif (recorded := read_message(data)).label != KEEP_ALIVE:
+                due.append(recorded)
+            # The recorded caller may not have waited for the handshake's reply, though this one does.
+            while due and (handshake not in self._unanswered or due[-1].role == "reply"):
+                recorded = due.pop() if due[-1].role == "reply" else due.popleft()
+                self._await(recorded)
                 self._output.resume(at)
+                handshake = recorded.id if recorded.label in HANDSHAKES else handshake
+                if not (to_come := to_come - 1):
+                    on_last_input()
 
     def hear_out(self) -> None:
         """Stays, as the CLI did, until stdin closes. The recording is over, so anything more is refused."""

@@ -29,7 +29,7 @@ def shape_of(grammar: dict[str, Any] | None, argv: Sequence[str]) -> Shape:
 def differences(call: Shape, entry: Shape) -> list[str]:
     """A two-way caller can play a one-way entry. The reverse would wait for input that never comes."""
     return [
-        f"its {key} is {_word(value)}, the call's is {_word(call[key])}"
+        f"it has {_phrase(key, value)} and the call has {_phrase(key, call[key])}"
         for key, value in entry.items()
         if call[key] != value and (value or key != "two-way stdin")
     ]
@@ -37,36 +37,39 @@ def differences(call: Shape, entry: Shape) -> list[str]:
 
 def misfit(call: Shape, offered: Sequence[Listed], used_up: Sequence[Listed], others: Sequence[Listed]) -> Refusal:
     """Says why none of the `offered` entries will do, and which `others` of the corpus would."""
-    from difflib import get_close_matches
-
     if offered:
         lines = [f"{name} does not fit: {'; '.join(differences(call, shape))}." for name, shape in offered]
     elif used_up:
         lines = [f"One call too many: the last entry, {used_up[-1][0]}, has been played. Give it more, or `repeat`."]
     else:
         return Refusal("This CLI was called, and the stand-in was given no entry for it.")
-    fitting = [name for name, shape in others if not differences(call, shape)]
-    if nearest := get_close_matches((offered or used_up[-1:])[0][0], fitting, cutoff=0):
+    if fitting := [name for name, shape in others if not differences(call, shape)]:
+        from difflib import get_close_matches
+
+        nearest = get_close_matches((offered or used_up[-1:])[0][0], fitting, cutoff=0)
         lines += ["The nearest entries that fit this call:", *(f"  {name}" for name in nearest)]
     elif others:
         lines.append("No entry of this version fits this call. Make one with `turntape record --shim`.")
     return Refusal("\n".join(lines))
 
 
-def may_hold_prompt(grammar: dict[str, Any] | None, argv: Sequence[str]) -> bool:
-    """False only when each word is an option, its value or a subcommand, so that the prompt must come on stdin."""
+def holds_prompt(grammar: dict[str, Any] | None, argv: Sequence[str]) -> bool | None:
+    """Whether the prompt is among the arguments. None if a word could be either that or an option's value."""
     if grammar is None:
         return True
     marks = grammar["marks"]
     valued = {*grammar["valued"], *(mark[0] for mark in marks if isinstance(mark, tuple) and mark[0][0] == "-")}
-    valued -= {"-p", "--prompt"}
-    return any(
-        before not in valued
-        and word not in marks
-        and (not word.startswith("-") or word.startswith("--prompt=") or " " in word or before == "--")
-        for before, word in zip(("", *argv), argv, strict=False)
-    )
+    found: bool | None = False
+    for before, word in zip(("", *argv), argv, strict=False):
+        is_option = word.startswith("-") and before != "--" and " " not in word.partition("=")[0]
+        if word.startswith("--prompt=") or (before in ("-p", "--prompt", "--") and not is_option):
+            return True
+        if not is_option and before not in valued and word not in marks:
+            if " " in word:
+                return True
+            found = None
+    return found
 
 
-def _word(value: str | bool | None) -> str:
-    return "present" if value is True else f"`{value}`" if value else "absent"
+def _phrase(key: str, value: str | bool | None) -> str:
+    return f"a {key}" if value is True else f"the {key} `{value}`" if value else f"no {key}"

@@ -7,6 +7,8 @@ import fcntl
 import os
 from _json import encode_basestring_ascii as quoted
 
+_LITERALS = {None: "null", True: "true", False: "false"}
+
 
 class Log:
     """One call's part of the log. From its making until `start`, other calls wait."""
@@ -22,18 +24,17 @@ class Log:
             "argv": f"[{', '.join(map(quoted, argv))}]",
             "cwd": quoted(os.getcwd()),
             "pid": str(os.getpid()),
-            "entry": "null",
-            "refusal": "null",
         }
         self.stdin = open(f"{self._path}.stdin", "wb", 0)  # noqa: SIM115  (it is written until the process ends)
 
-    def start(self, entry: str | None) -> None:
+    def start(self, entry: str | None, *, unfinished: bool = False) -> None:
         os.pwrite(self._counts, f"{self._number} {self.played + bool(entry)}".encode(), 0)
         os.close(self._counts)
-        self.note("entry", entry)
+        self.note(entry=entry, unfinished=unfinished, refusal=None)
 
-    def note(self, key: str, text: str | None) -> None:
-        self._fields[key] = "null" if text is None else quoted(text)
+    def note(self, **news: str | bool | None) -> None:
+        for key, value in news.items():
+            self._fields[key] = quoted(value) if isinstance(value, str) else _LITERALS[value]
         fields = ", ".join(f'"{key}": {value}' for key, value in self._fields.items())
         with open(f"{self._path}.part", "wb") as file:
             file.write(f"{{{fields}}}\n".encode())

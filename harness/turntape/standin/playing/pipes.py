@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from typing import Any, BinaryIO
 
 STDIN, STDOUT, STDERR = range(3)
+_MOST_INPUT = 1 << 28  # past this it reads no more, so that endless input cannot fill the disk
 _BETWEEN_PIECES = 0.0001  # without a pause, the pipe joins the pieces again before the caller wakes
 
 
@@ -44,6 +45,8 @@ class Input:
     def _pump(self, log: BinaryIO) -> None:
         try:
             while select.select([STDIN], [], []) and (data := os.read(STDIN, 1 << 16)):
+                if log.tell() > _MOST_INPUT:
+                    return
                 log.write(data)
                 self._arrived.put(data)
         except OSError:

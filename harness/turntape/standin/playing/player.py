@@ -10,7 +10,7 @@ import time
 from _json import encode_basestring_ascii as quoted
 
 from turntape.flags import value_of
-from turntape.standin.playing.fit import Refusal, differences, may_hold_prompt, misfit, shape_of
+from turntape.standin.playing.fit import Refusal, differences, holds_prompt, misfit, shape_of
 from turntape.standin.playing.log import Log
 from turntape.standin.playing.pipes import STDERR, STDIN, STDOUT, Input, Output, Stopped, write_all
 
@@ -19,7 +19,8 @@ if TYPE_CHECKING:
     from typing import Any, NoReturn
 
 REFUSED = 125
-_GLANCE = 0.1  # seconds for which an open stdin is heard when the call may not use it at all
+# Seconds for which an open stdin is heard when the prompt surely is, or only may be, among the arguments.
+_GLANCE, _LONG_GLANCE = 0.1, 1.0
 _LONGEST_HANG = 600  # so that a stand-in whose caller forgot it does not stay for ever
 
 
@@ -31,7 +32,7 @@ def main(plan_folder: str, argv: list[str]) -> NoReturn:
     try:
         _end(_answer(plan_folder, plan, argv, log))
     except (Refusal, OSError) as refusal:
-        log.note("refusal", str(refusal))
+        log.note(refusal=str(refusal))
         write_all(STDERR, f"turntape stand-in for {plan['cli']}: {refusal}\n".encode(errors="backslashreplace"))
         _end(REFUSED)
 
@@ -47,9 +48,9 @@ def _answer(plan_folder: str, plan: dict[str, Any], argv: list[str], log: Log) -
     offered = entries if playback["repeat"] else entries[first : first + 1]
     for index, (name, recorded) in enumerate(offered, first):
         if not differences(shape, recorded):
-            log.start(name)
-            take = _load(f"{plan_folder}/{index}")
-            return _play(take, plan, argv, log, two_way=shape.get("two-way stdin", False))
+            two_way = shape.get("two-way stdin", False)
+            log.start(name, unfinished=two_way)
+            return _play(_load(f"{plan_folder}/{index}"), plan, argv, log, two_way=two_way)
     log.start(None)
     raise misfit(shape, offered, entries, _load(f"{plan_folder}/others"))
 
@@ -69,11 +70,11 @@ def _play(take: dict[str, Any], plan: dict[str, Any], argv: list[str], log: Log,
             from turntape.standin.playing.conversation import Conversation
 
             conversation = Conversation(take["id"], steps, stdin, output, playback["wait"])
-            conversation.play()
+            conversation.play(on_last_input=lambda: log.note(unfinished=False))
             if take["outlasts_input"] and not playback["hang"]:
                 conversation.hear_out()
         else:
-            _take_in(take, stdin, playback["wait"], prompted=may_hold_prompt(plan["grammar"], argv))
+            _take_in(take, stdin, playback["wait"], prompted=holds_prompt(plan["grammar"], argv))
             output.resume(0)
             for stream, data, at in steps:
                 if stream != STDIN:
@@ -86,13 +87,13 @@ def _play(take: dict[str, Any], plan: dict[str, Any], argv: list[str], log: Log,
     return int(take["exit_code"])
 
 
-def _take_in(take: dict[str, Any], stdin: Input, wait: float, *, prompted: bool) -> None:
+def _take_in(take: dict[str, Any], stdin: Input, wait: float, *, prompted: bool | None) -> None:
     """A one-way CLI reads a piped prompt to its end before it starts."""
-    expected = take["had_input"] or not prompted
-    data = stdin.read(wait if expected else _GLANCE)
+    expected = take["had_input"] or prompted is False
+    data = stdin.read(wait if expected else _GLANCE if prompted else _LONG_GLANCE)
     if data is None and expected:
         raise Refusal(f"{take['id']} waited {wait:g} s for input, but stdin stayed open and silent.")
-    if not data and take["had_input"] and not prompted:
+    if not data and take["had_input"] and prompted is False:
         raise Refusal(f"{take['id']} had input on stdin. This call has no prompt, there or in its arguments.")
     while data:
         if (data := stdin.read(wait)) is None:
