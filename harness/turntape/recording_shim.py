@@ -8,7 +8,7 @@ import signal
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NoReturn
+from typing import NamedTuple, NoReturn
 
 import msgspec
 from msgspec import structs
@@ -17,6 +17,7 @@ from turntape import recorder, store
 from turntape.atomic import locked
 from turntape.corpus import Corpus
 from turntape.errors import TurntapeError
+from turntape.install import cache_folder
 from turntape.passthrough import call, end_as, tell
 from turntape.process import NotStored
 from turntape.program import SHIM_MARK, UNKNOWN_VERSION, head_of
@@ -24,6 +25,12 @@ from turntape.recorder import Plan
 
 _PROBES = ("--version", "-v", "-V", "version", "--help", "-h")
 _INSIDE = "TURNTAPE_RECORDING_SHIM"
+
+
+class _Saved(NamedTuple):
+    plan: Plan
+    leading: list[str]
+    settings: dict[str, str]
 
 
 def write_shim(folder: Path, plan: Plan, leading: Sequence[str] = ()) -> Path:
@@ -39,7 +46,7 @@ def write_shim(folder: Path, plan: Plan, leading: Sequence[str] = ()) -> Path:
             raise store.EntryExists(entry.id)
     shutil.rmtree(state, ignore_errors=True)
     state.mkdir(parents=True, mode=0o700)
-    (state / "plan.json").write_bytes(msgspec.json.encode((plan, leading)))
+    (state / "plan.json").write_bytes(msgspec.json.encode(_Saved(plan, list(leading), _settings(plan))))
     (state / "calls").write_text("0")
     # -E and -P: neither the wrapper's PYTHON variables nor a module in its folder may reach this interpreter.
     command = shlex.join([sys.executable, "-E", "-P", "-m", "turntape.recording_shim", str(state)])
@@ -63,8 +70,8 @@ def main(state: Path, argv: Sequence[str]) -> NoReturn:
 def _call(state: Path, argv: Sequence[str]) -> int | None:
     if os.environ.get(_INSIDE) == str(state):
         raise TurntapeError("The command behind this recording shim calls the shim. Give it the real CLI's path.")
-    plan, leading = msgspec.json.decode((state / "plan.json").read_bytes(), type=tuple[Plan, list[str]])
-    os.environ[_INSIDE] = str(state)
+    plan, leading, settings = msgspec.json.decode((state / "plan.json").read_bytes(), type=_Saved)
+    os.environ.update({**settings, _INSIDE: str(state)})
     if "PATH" in os.environ:  # a launcher, or the agent itself, must find the real CLI
         others = (folder for folder in os.get_exec_path() if Path(folder).resolve() != state.parent.resolve())
         os.environ["PATH"] = os.pathsep.join(others)
@@ -72,6 +79,14 @@ def _call(state: Path, argv: Sequence[str]) -> int | None:
         return recorder.record(plan, [*leading, *argv], numbers=_numbers(state), state=state).exit_code
     with recorder.setting_of(structs.replace(plan, version=plan.version or UNKNOWN_VERSION), argv, None) as setting:
         return call(setting, with_stdin=False).exit_code
+
+
+def _settings(plan: Plan) -> dict[str, str]:
+    """What a scripted call needs to find its release and Node, should the wrapper clear the environment."""
+    if not plan.scenario:
+        return {}
+    ours = {name: os.environ[name] for name in ("PATH", "TURNTAPE_REQUIRE_NAMESPACE") if name in os.environ}
+    return {**ours, "TURNTAPE_CACHE": str(cache_folder().parent)}
 
 
 def _numbers(state: Path) -> Iterator[int]:

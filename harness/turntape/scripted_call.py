@@ -154,7 +154,7 @@ def _with_caller(staged: Surroundings) -> Surroundings:
 def _notes(source: Source, profile: Profile, stage: Stage, run: Run, requests: int) -> Notes:
     scenario = stage.scenario
     asked = requests or scenario.routes or not scenario.listening
-    origin = f"Recorded with the caller's own arguments, under the scenario `{source.name}`."
+    origin = f"Made by `turntape record` under the scenario `{source.name}`."
     provenance = Provenance("captured", "scripted" if asked else "none", origin)
     if not _played_as_written(profile, stage, run):
         return Notes(provenance=provenance, isolation=isolate())

@@ -88,7 +88,7 @@ def check_free(corpus_root: Path, new_id: str, *, replace: bool = False) -> None
     if target.exists() and not replace:
         raise EntryExists(new_id)
     for folder in (corpus_root / "entries", target.parent):
-        nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+        nearest = next(path for path in (folder, *folder.absolute().parents) if os.path.lexists(path))
         if not nearest.is_dir() or not os.access(nearest, os.W_OK | os.X_OK):
             raise TurntapeError(f"Cannot write {new_id}: {nearest} is not a folder that you can write to.")
 
@@ -102,9 +102,9 @@ def write(corpus_root: Path, draft: Draft, *, replace: bool = False) -> Entry:
         if not os.path.lexists(attributes := corpus_root / ".gitattributes"):
             put_file(top, attributes, _GIT_ATTRIBUTES.encode())
         put_folder(top, entry.path, {**_files(draft.run), ENTRY_FILE: _entry_json(draft.manifest)}, replace=replace)
-    except FileExistsError:
-        raise EntryExists(draft.id) from None
     except OSError as error:
+        if isinstance(error, FileExistsError) and error.filename == str(entry.path):
+            raise EntryExists(draft.id) from None
         raise TurntapeError(f"Cannot write {entry.path}: {error.strerror}. The corpus is as it was.") from None
     return entry
 
