@@ -6,7 +6,7 @@ from typing import Any
 
 # A scalar is volatile if its key has one of these words: `session_id`, `durationMs`, `resetsAt`.
 _KEY_WORDS = {
-    *("id", "ids", "uuid", "uuids", "pid", "port"),
+    *("id", "ids", "uuid", "uuids", "pid", "port", "bytes"),
     *("at", "time", "timestamp", "date", "duration", "elapsed", "latency", "ms", "nanos", "secs", "seconds"),
 }
 # So is a count of tokens that has none of these. It is the CLI's estimate for a prompt that holds the date and paths.
@@ -22,7 +22,7 @@ _TEXT = {
         rf"|\b(?:{_DAY}(?:(?:,| at)? {_CLOCK})?|{_CLOCK})\b"
     ),
     "duration": rf"(?<![\w.\[]){_SPAN}(?: ?{_SPAN})*\b",
-    "estimate": r"~\d+(?= tokens)",
+    "estimate": r"~\d+(?= tokens)|\b\d+(?=% of)",
     "platform": r"\([\w .-]+; (?:x86_64|aarch64|arm64)\)|\b(?:linux|darwin)(?:musl)?-(?:x64|arm64)\b",
     "port": r"(?<=127\.0\.0\.1:)\d+",
     "pid": r"(?<=\(node:)\d+|(?<=PGID: )\d+|(?<=/)\d+(?=\.sock)",

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from functools import lru_cache
+from itertools import product
 from typing import Any
 
 from turntape.volatile import steady_text
@@ -21,17 +22,13 @@ def paired(gone: list[str], come: list[str]) -> Iterator[tuple[str | None, str |
     if len(gone) == len(come) == 1:
         yield gone[0], come[0]
         return
-    left = list(come)
-    for text in gone:
-        scores = {other: _likeness(text, other) for other in left} if len(gone) * len(come) <= _MOST_PAIRS else {}
-        best = max(scores, key=scores.__getitem__, default=None)
-        if best is not None and scores[best] >= 0.5:
-            left.remove(best)
-            yield text, best
-        else:
-            yield text, None
-    for text in left:
-        yield None, text
+    pairs = product(gone, come) if len(gone) * len(come) <= _MOST_PAIRS else ()
+    replaced: dict[str, str] = {}
+    for score, old, new in sorted(((_likeness(old, new), old, new) for old, new in pairs), reverse=True):
+        if score >= 0.4 and old not in replaced and new not in replaced.values():
+            replaced[old] = new
+    yield from ((old, replaced.get(old)) for old in gone)
+    yield from ((None, new) for new in come if new not in replaced.values())
 
 
 @lru_cache(4096)
