@@ -24,6 +24,8 @@ def unwrap(failure: Failure, quoted: str | None = None) -> Failure:
         statuses = (body.get("status"), error.get("code"), error.get("status"))
         failure.status = failure.status or next((s for s in statuses if isinstance(s, int) and 400 <= s < 600), None)
         failure.codes += codes(error.get("code"), error.get("type"), error.get("status"))
+        if isinstance(details := error.get("details"), list):
+            failure.codes += codes(*(detail.get("reason") for detail in details if isinstance(detail, dict)))
         body = next(iter(codes(error.get("message"), error.get("detail"), body.get("error"))), None)
         failure.message = body or failure.message
     return failure

@@ -13,7 +13,7 @@ from ._json import load_json
 from ._rules import Rule
 from ._turn import Failure, Line, Turn
 from ._verdict import AuthStatus, Block
-from .events import Abandoned, Event, Text, Thinking, ToolCall, ToolResult, Unknown
+from .events import Abandoned, Event, Text, Thinking, Unknown
 
 Content = TypeVar("Content")
 """The type of a field that only events need. With events off it is `Raw`, which the decoder steps over."""
@@ -55,8 +55,6 @@ class Dialect:
     # With events on only.
     deltas: list[Text | Thinking]
     """The pieces that no finished message has repeated yet."""
-    calls: set[str | None]
-    """The tool calls that have no result yet."""
     spoke = False
 
     @staticmethod
@@ -108,19 +106,6 @@ class Dialect:
         if self.emit and self.deltas:
             self.emit(Abandoned(line, self.deltas[0].line))
             self.deltas = []
-
-    def call(self, event: ToolCall) -> None:
-        assert self.emit
-        self.calls.add(event.id)
-        self.emit(event)
-
-    def returned(self, line: int, call: str | None, output: Any, failed: bool) -> None:
-        """Emits a tool's result, which is text or an MCP result."""
-        assert self.emit
-        self.calls.discard(call)
-        if isinstance(output, dict):
-            output = joined(output["content"]) if isinstance(output.get("content"), list) else None
-        self.emit(ToolResult(line, call, output if isinstance(output, str) else None, failed))
 
     def parse_answer(self) -> None:
         """Where the answer's text is the only place for a schema's value."""

@@ -120,7 +120,7 @@ class Parser(Framer):
         reader.turn, reader.schema = Turn(), schema
         if self._events is not None:
             reader.emit, reader.report = self._events.append, self._report
-            reader.deltas, reader.calls = [], set()
+            reader.deltas = []
 
     def _take(self) -> list[Event]:
         assert self._events is not None

@@ -23,7 +23,7 @@ def reset_time(message: str, zone: tzinfo | None, started_at: datetime | None) -
     found = re.search(_CLOCK_TIME, message)
     if found is None:
         return None
-    zone = _named(found["zone"], started_at) if found["zone"] else zone or (started_at and started_at.tzinfo)
+    zone = _named(found["zone"], started_at) if found["zone"] else zone or (started_at.tzinfo if started_at else None)
     if zone is None:
         return None
     clock = (int(found["hour"]) % 12 + 12 * (found["half"].lower() == "p"), int(found["minute"] or 0))

@@ -74,7 +74,7 @@ SHARED = [
         "says-connection",
         "network",
         "?",
-        wording=r"\bE(?:CONN[A-Z]{4,7}|NOTFOUND|TIMEDOUT)\b|Unable to connect|fetch failed|error (?:sending request|decoding response body)",
+        wording=r"\bE(?:CONN[A-Z]{4,7}|NOTFOUND|TIMEDOUT)\b|Unable to connect|Connection refused|fetch failed|error (?:sending request|decoding response body)",
     ),
     Rule("says-server-error", "provider_error", "?", wording=r"server had an error|error occurred while processing"),
     Rule("status-credential", "credential_rejected", "?", statuses=(401, 403)),

@@ -52,7 +52,7 @@ def describe_call(cli: str, argv: Sequence[str]) -> Call:
 
 
 def dialect_for(cli: Cli, output_format: str) -> type[Dialect]:
-    return next(dialect for dialect in (*cli.dialects, LoginStatus) if dialect.format == output_format)
+    return next((dialect for dialect in cli.dialects if dialect.format == output_format), LoginStatus)
 
 
 def owner_of(record: dict[str, Any], likely: str) -> tuple[str, type[Dialect]] | None:

@@ -315,7 +315,7 @@ RULES = [
     Rule("claude-says-session", "session_not_found", "?", wording=r"No conversation found"),
     Rule("claude-says-refused", "refused", "?", wording=r"anthropic\.com/legal/aup"),
     Rule("claude-says-truncated", "network", "?", wording=r"stream_truncated|mid-response|Request timed out"),
-    Rule("claude-says-malformed", "provider_error", "?", wording=r"empty or malformed response"),
+    Rule("claude-says-malformed", "provider_error", "?", wording=r"empty or malformed response|^API Error: Failed to parse JSON"),
 ]
 
 CLI = Cli(

@@ -7,9 +7,10 @@ from typing import Any, Generic
 from .._dialect import Cli, Content, Dialect, Record, Shape, passed_over
 from .._turn import Failure, Line
 from .._verdict import AuthStatus
-from ..events import Error, Retry, Started, Text, Thinking, ToolCall, UsageReport
-from .codex_app_server import AppServer, Counts
+from ..events import Error, Retry, Started, Text, Thinking, UsageReport
+from .codex_app_server import AppServer
 from .codex_failures import RULES, failure_of
+from .codex_items import Counts, Item, Items
 
 
 class ThreadStarted(Record, tag="thread.started"):
@@ -27,45 +28,24 @@ class TurnStarted(Record, tag="turn.started"):
         reader.begin()
 
 
-class Item(Shape, Generic[Content]):
-    type: str
-    id: str | None = None
-    text: str | None = None
-    message: str | None = None
-    status: str | None = None
-    tool: str | None = None
-    command: Content | None = None
-    arguments: Content | None = None
-    changes: Content | None = None
-    query: Content | None = None
-    aggregated_output: Content | None = None
-    result: Content | None = None
-
-
 _TOOLS = frozenset({"command_execution", "file_change", "mcp_tool_call", "web_search", "collab_tool_call"})
 
 
-class ItemStarted(Record, tag="item.started"):
-    item: Item[Any]
+class ItemStarted(Record, Generic[Content], tag="item.started"):
+    item: Item[Content]
 
-    def read(self, reader: Dialect, line: int) -> None:
-        if reader.emit and (item := self.item).type in _TOOLS:
-            given = item.command or item.arguments or item.changes or item.query
-            reader.call(ToolCall(line, item.id, item.tool or item.type, given))
+    def read(self, reader: Items, line: int) -> None:
+        if self.item.type in _TOOLS:
+            reader.tool_started(self.item, line)
 
 
 class ItemCompleted(Record, Generic[Content], tag="item.completed"):
     item: Item[Content]
 
-    def read(self, reader: Dialect, line: int) -> None:
+    def read(self, reader: Items, line: int) -> None:
         item, turn, emit = self.item, reader.turn, reader.emit
         if item.type in _TOOLS:
-            turn.answer = None
-            if emit:
-                if item.id not in reader.calls:
-                    ItemStarted(item).read(reader, line)
-                output = item.aggregated_output or item.result
-                reader.returned(line, item.id, output, item.status in ("failed", "declined"))
+            reader.tool_ended(item, line)
         elif item.type == "agent_message" and item.text is not None:
             turn.answer, turn.answer_line = item.text, line
             if emit:
@@ -127,13 +107,13 @@ class TurnFailed(Record, tag="turn.failed"):
         reader.end(line, failure)
 
 
-class Exec(Dialect):
+class Exec(Items):
     format = "json"
     records = (
         *(ThreadStarted, TurnStarted, ItemStarted, ItemCompleted, Notice, TurnCompleted, TurnFailed),
         *passed_over("item.updated"),
     )
-    content_prefixes = (b'{"type":"item.started"', b'{"type":"item.updated"')
+    content_prefixes = (b'{"type":"item.updated"',)
 
     @staticmethod
     def owns(record: dict[str, Any]) -> bool:

@@ -4,44 +4,28 @@ from typing import Any, Generic
 
 from msgspec import Struct, field
 
-from .._dialect import Content, Dialect, Record, Shape, codes, passed_over
+from .._dialect import Content, Record, Shape, codes, passed_over
 from .._turn import Failure, Turn
-from .._verdict import Usage
-from ..events import Error, RateLimit, Retry, Started, Text, Thinking, ToolCall, UsageReport
+from ..events import Error, RateLimit, Retry, Started, Text, Thinking, UsageReport
 from .codex_failures import failure_of
-
-
-class Counts(Shape):
-    input_tokens: int | None = None
-    cached_input_tokens: int | None = None
-    cache_write_input_tokens: int | None = None
-    output_tokens: int | None = None
-    reasoning_output_tokens: int | None = None
-
-    def normalised(self) -> Usage:
-        """Codex counts cached tokens inside `input_tokens` (cached-usage)."""
-        read, written = self.cached_input_tokens, self.cache_write_input_tokens
-        uncached = self.input_tokens and max(self.input_tokens - (read or 0) - (written or 0), 0)
-        return Usage(uncached, self.output_tokens, read, written, self.reasoning_output_tokens)
-
-    def __sub__(self, other: "Counts") -> "Counts":
-        pairs = ((getattr(self, name), getattr(other, name)) for name in self.__struct_fields__)
-        return Counts(*(mine and mine - (theirs or 0) for mine, theirs in pairs))
+from .codex_items import Counts, Item, Items
 
 
 class Camel(Shape, rename="camel"):
     pass
 
 
-class CamelCounts(Camel):
+# A subclass renames only the fields that it declares itself.
+class CamelCounts(Counts, rename="camel"):
     input_tokens: int | None = None
     cached_input_tokens: int | None = None
     cache_write_input_tokens: int | None = None
     output_tokens: int | None = None
     reasoning_output_tokens: int | None = None
 
-    def counts(self) -> Counts:
-        return Counts(*(getattr(self, name) for name in self.__struct_fields__))
+
+class CamelItem(Item[Content], rename="camel"):
+    aggregated_output: Content | None = None
 
 
 class Totals(Shape):
@@ -61,21 +45,6 @@ class Problem(Camel):
         failure.codes += codes(name)
         failure.typed = name not in (None, "other")
         return failure
-
-
-class Item(Camel, Generic[Content]):
-    type: str
-    id: str | None = None
-    text: str | None = None
-    status: str | None = None
-    tool: str | None = None
-    summary: Content | None = None
-    command: Content | None = None
-    arguments: Content | None = None
-    changes: Content | None = None
-    query: Content | None = None
-    aggregated_output: Content | None = None
-    result: Content | None = None
 
 
 class TurnState(Shape):
@@ -98,7 +67,7 @@ class Params(Camel, Generic[Content]):
 
     thread_id: str | None = None
     delta: str | None = None
-    item: Item[Content] | None = None
+    item: CamelItem[Content] | None = None
     turn: TurnState | None = None
     error: Problem | None = None
     will_retry: bool = False
@@ -130,13 +99,10 @@ _TOOLS |= {"collabAgentToolCall", "imageGeneration"}
 _QUIET = frozenset({"userMessage", "hookPrompt", "plan", "contextCompaction"})
 
 
-class ItemStarted(Record, tag="item/started", tag_field="method"):
-    params: Params[Any]
-
-    def read(self, reader: "AppServer", line: int) -> None:
-        if reader.emit and (item := self.params.item) and item.type in _TOOLS:
-            given = item.command or item.arguments or item.changes or item.query
-            reader.call(ToolCall(line, item.id, item.tool or item.type, given))
+class ItemStarted(Notification[Content], tag="item/started"):
+    def apply(self, reader: "AppServer", params: Params[Any], line: int) -> None:
+        if params.item and params.item.type in _TOOLS:
+            reader.tool_started(params.item, line)
 
 
 class TextDelta(Record, tag="item/agentMessage/delta", tag_field="method"):
@@ -157,12 +123,9 @@ class ThinkingDelta(Record, tag="item/reasoning/summaryTextDelta", tag_field="me
 
 class ItemCompleted(Notification[Content], tag="item/completed"):
     def apply(self, reader: "AppServer", params: Params[Any], line: int) -> None:
-        item, turn = params.item or Item(""), reader.turn
+        item, turn = params.item or CamelItem(""), reader.turn
         if item.type in _TOOLS:
-            turn.answer = None
-            if reader.emit:
-                output = item.aggregated_output or item.result
-                reader.returned(line, item.id, output, item.status in ("failed", "declined"))
+            reader.tool_ended(item, line)
         elif item.type == "agentMessage" and item.text is not None:
             turn.answer, turn.answer_line = item.text, line
             if reader.emit:
@@ -180,8 +143,8 @@ class UsageUpdated(Notification[Content], tag="thread/tokenUsage/updated"):
     def apply(self, reader: "AppServer", params: Params[Any], line: int) -> None:
         if totals := params.token_usage:
             thread = reader.thread
-            thread.total = totals.total.counts()
-            thread.before = thread.before or thread.total - totals.last.counts()
+            thread.total = totals.total
+            thread.before = thread.before or thread.total - totals.last
             reader.turn.usage = (thread.total - thread.before).normalised()
 
 
@@ -250,7 +213,7 @@ _PASSED_OVER = (
 )
 
 
-class AppServer(Dialect):
+class AppServer(Items):
     format = "app-server"
     records = (
         *(TurnStarted, ItemStarted, TextDelta, ThinkingDelta, ItemCompleted, UsageUpdated, LimitsUpdated, Notice),
@@ -258,7 +221,6 @@ class AppServer(Dialect):
     )
     content_prefixes = (
         b'{"method":"item/agentMessage/delta"',
-        b'{"method":"item/started"',
         b'{"method":"item/reasoning/',
         b'{"method":"item/commandExecution/outputDelta"',
     )
@@ -267,6 +229,7 @@ class AppServer(Dialect):
     resets_at: int | None = None
 
     def __init__(self) -> None:
+        super().__init__()
         self.thread = Thread()
         self._threads: dict[str, Thread] = {}
 

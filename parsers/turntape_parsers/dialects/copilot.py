@@ -13,6 +13,7 @@ from ..events import Error, Retry, Started, Text, Thinking, ToolCall, ToolResult
 
 # The CLI prints this as the model's message, and exits 0 (refusal).
 _FILTERED = "The model returned no content because the response was blocked by content filtering."
+_ABORTED = "The turn was aborted."
 
 
 class Camel(Shape, rename="camel"):
@@ -162,6 +163,8 @@ class SessionError(SessionEvent, tag="session.error"):
         if reader.emit:
             reader.emit(Error(line, failure.message, failure.status))
         if self.agent_id:
+            reader.turn.warn(f"A subagent failed: {failure.message}")
+            reader.subagent_failed = line
             return
         if call and call.status == failure.status:  # The provider's code is only in the failed call.
             failure.codes, failure.detail = failure.codes + call.codes, call.message or ""
@@ -181,7 +184,7 @@ class SessionWarning(SessionEvent, tag="session.warning"):
 class Abort(SessionEvent, tag="abort"):
     def read(self, reader: "Events", line: int) -> None:
         if not (self.agent_id or reader.turn.end or reader.turn.failure):
-            reader.turn.failure = Failure(line, "The turn was aborted.", codes=("abort",), typed=True)
+            reader.turn.failure = Failure(line, _ABORTED, codes=("abort",), typed=True)
 
 
 class Prompt(SessionEvent, tag="user.message"):
@@ -200,7 +203,10 @@ class Result(Record, tag="result", rename="camel"):
         turn, reader.session_id = reader.turn, self.session_id
         if reader.emit and turn.usage:
             reader.emit(UsageReport(line, turn.usage))
-        reader.end(line, turn.failure or (Failure(line, exit_code=self.exit_code) if self.exit_code else None))
+        # A subagent's failure sets the exit code even if the turn goes on to an answer (1.0.75 subagent-fails).
+        recovered = turn.answer and 0 < reader.subagent_failed < turn.answer_line
+        unexplained = Failure(line, exit_code=self.exit_code) if self.exit_code and not recovered else None
+        reader.end(line, turn.failure or unexplained)
 
 
 _PASSED_OVER = (
@@ -229,10 +235,23 @@ class Events(Dialect):
     blocks = frozenset({"exhausted", "rejected", "out_of_credit"})
 
     streamed: str | None = None
+    subagent_failed = 0
 
     @staticmethod
     def owns(record: dict[str, Any]) -> bool:
         return {"type", "data", "parentId"} <= record.keys() or {"type", "exitCode"} <= record.keys()
+
+    def conclude(self, text: str, diagnostics: Callable[[], list[Line]], exit_code: int | None) -> None:
+        if exit_code and not self.turn.end:
+            self.turn.failure = self.turn.failure or _failed_login(diagnostics())
+
+
+def _failed_login(lines: list[Line]) -> Failure | None:
+    """Whatever went wrong, the heading and the footer speak of logging in (login-footer-under-rate-limit)."""
+    for line in lines:
+        if found := re.match(r" +Failed to fetch [\w ]{1,20} login \(([45]\d\d)\)", line.text):
+            return Failure(line.number, line.text.strip(), int(found[1]), stream=line.stream)
+    return None
 
 
 _STATS = r"(?:Changes|Duration|Tokens|Requests|AI Credits|Resume) {2,}\S"
@@ -254,13 +273,18 @@ class Plain(Dialect):
             if (merged or line.stream == "stderr") and (found := re.match(r"Resume .*--resume=(\S+)", line.text)):
                 self.session_id = found[1]
         text = text.rstrip().removesuffix(merged[0]) if merged else text
-        if text.rstrip().endswith("● Operation cancelled by user"):
-            number = text.rstrip().count("\n") + 1
-            self.end(number, Failure(number, "Operation cancelled by user", codes=("abort",)))
+        if any(line.stream == "stderr" for line in lines):
+            lines = [line for line in lines if line.stream == "stderr"]
+        # On a signal it says this and exits 0, with or without a notice on stdout (sigint-text).
+        exiting = next((line for line in lines if line.text == "Exiting…"), None)
+        if failure := _notice([line for line in lines if exit_code or exiting or line.stream == "stderr"], exit_code):
+            self.end(failure.line, failure)
+        elif exiting:
+            self.end(exiting.number, Failure(exiting.number, _ABORTED, codes=("abort",), stream=exiting.stream))
+        elif text.rstrip().endswith("● Operation cancelled by user"):
+            self.end(1, Failure(text.rstrip().count("\n") + 1, _ABORTED, codes=("abort",)))
         elif text.strip() == _FILTERED:
             self.end(1, Failure(1, _FILTERED))
-        elif failure := _notice([line for line in lines if exit_code or line.stream == "stderr"], exit_code):
-            self.end(failure.line, failure)
         else:
             self.answer_plainly(re.split(r"(?m)^[●✗] .*\n(?:  .*\n)*", text)[-1], exit_code)
 
@@ -268,15 +292,14 @@ class Plain(Dialect):
 def _notice(lines: list[Line], exit_code: int | None) -> Failure | None:
     """The last paragraph before the statistics. Without those the CLI failed before its turn."""
     said = [line for line in lines if not re.match(f"{_STATS}|Exiting…", line.text)]
+    ran_and_failed = exit_code == 1 and len(said) < len(lines)
     heads = [index for index, line in enumerate(said) if not line.text.startswith((" ", "! ", "● ", "✗ "))]
-    if not heads:
-        return None
-    head = said[heads[-1]]
-    if not (re.match(_NOTICE, head.text) or (exit_code == 1 and len(said) < len(lines))):
-        return None
-    status = re.search(_STATUS, head.text)
-    warnings = " ".join(line.text.strip() for line in said[: heads[-1]] if line.stream == "stderr")
-    message = "\n".join(line.text for line in said[heads[-1] :])
+    start = heads[-1] if heads else 0
+    if not said or not (ran_and_failed or re.match(_NOTICE, said[start].text)):
+        return _failed_login(lines) if exit_code else None
+    head, status = said[start], re.search(_STATUS, said[start].text)
+    message = "\n".join(line.text for line in said[start:]).removeprefix("! ")
+    warnings = " ".join(line.text.strip() for line in said[:start] if line.text.startswith(("! ", "  ")))
     return Failure(head.number, message, int(status[1]) if status else None, detail=warnings, stream=head.stream)
 
 
@@ -299,7 +322,7 @@ RULES = [
     Rule("copilot-says-usage", "flag_rejected", "?", wording=r"^error: Invalid command format"),
     Rule("copilot-says-session", "session_not_found", "?", wording=r"No session, task, or name matched"),
     Rule("copilot-says-filtered", "refused", "?", wording=r"blocked by content filtering"),
-    Rule("copilot-says-budget", "context_overflow", "?", wording=r"usable context budget"),
+    Rule("copilot-says-budget", "context_overflow", "?", wording=r"usable context budget|Static context is using"),
     Rule("copilot-says-no-chunks", "provider_error", "?", wording=r"ended without sending any chunks"),
     Rule("copilot-says-cut", "network", "?", wording=r"Could not connect to|missing finish_reason"),
 ]

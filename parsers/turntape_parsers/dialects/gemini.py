@@ -230,6 +230,10 @@ def _add_dump(failure: Failure, lines: list[Line]) -> None:
         dump = "\n".join(line.text for line in lines[starts[-1] :] if not re.match(r" +at ", line.text))
         failure.codes += tuple(re.findall(r"\.json (\w{1,40}Error): ", dump[:1000]))
         failure.detail = dump.partition(".json ")[2].partition(_ADVICE)[0]
+        quoted = unwrap(Failure(failure.line, failure.detail.partition("\n")[0].partition("Error: ")[2]))
+        failure.codes += quoted.codes
+        if failure.message == "[object Object]":  # 0.61.0 credential-rejected-text
+            failure.message = quoted.message
         if status := re.search(r"(?m)^ {1,8}(?:status|code): ([45]\d\d)\b", dump):
             failure.status = failure.status or int(status[1])
 
@@ -241,6 +245,7 @@ _NARRATION = (
 
 RULES = [
     Rule("gemini-cancelled", "interrupted", "?", codes=("FatalCancellationError",)),
+    Rule("gemini-bad-key", "credential_rejected", "?", codes=("API_KEY_INVALID",)),
     Rule("gemini-turns", "limit_reached", "?", codes=("FatalTurnLimitedError",)),
     Rule("gemini-terminal-quota", "exhausted", "?", codes=("TerminalQuotaError",), generic=True),
     Rule(
@@ -260,7 +265,7 @@ RULES = [
     Rule("gemini-says-turns", "limit_reached", "?", wording=r"Reached max session turns"),
     Rule("gemini-says-session", "session_not_found", "?", wording=r"^Error resuming session"),
     Rule("gemini-says-model", "model_unavailable", "?", wording=r"unexpected model name format"),
-    Rule("gemini-says-blocked", "refused", "?", wording=r"blocked (?:due to|by|for) .{0,20}safety"),
+    Rule("gemini-says-blocked", "refused", "?", wording=r"blocked (?:due to|by|for) .{0,20}(?:safety|recitation)"),
     Rule("gemini-says-not-json", "provider_error", "?", wording=r"Incomplete JSON segment"),
     Rule("gemini-says-cut", "network", "?", wording=r"^terminated$|without a finish reason"),
 ]
