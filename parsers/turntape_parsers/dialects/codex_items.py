@@ -1,0 +1,65 @@
+"""What Codex's two JSON dialects share: items and token counts. `app-server` spells the same fields in camel case."""
+
+from typing import Any, Generic
+
+from .._dialect import Content, Dialect, Shape, joined
+from .._verdict import Usage
+from ..events import ToolCall, ToolResult
+
+
+class Counts(Shape):
+    input_tokens: int | None = None
+    cached_input_tokens: int | None = None
+    cache_write_input_tokens: int | None = None
+    output_tokens: int | None = None
+    reasoning_output_tokens: int | None = None
+
+    def normalised(self) -> Usage:
+        """Codex counts cached tokens inside `input_tokens` (cached-usage)."""
+        read, written = self.cached_input_tokens, self.cache_write_input_tokens
+        uncached = self.input_tokens and max(self.input_tokens - (read or 0) - (written or 0), 0)
+        return Usage(uncached, self.output_tokens, read, written, self.reasoning_output_tokens)
+
+    def __sub__(self, other: "Counts") -> "Counts":
+        pairs = ((getattr(self, name), getattr(other, name)) for name in self.__struct_fields__)
+        return Counts(*(mine and mine - (theirs or 0) for mine, theirs in pairs))
+
+
+class Item(Shape, Generic[Content]):
+    type: str
+    id: str | None = None
+    text: str | None = None
+    message: str | None = None
+    status: str | None = None
+    tool: str | None = None
+    summary: Content | None = None
+    command: Content | None = None
+    arguments: Content | None = None
+    changes: Content | None = None
+    query: Content | None = None
+    aggregated_output: Content | None = None
+    result: Content | None = None
+
+
+class Items(Dialect):
+    def __init__(self) -> None:
+        self._running: set[str | None] = set()
+
+    def tool_started(self, item: Item[Any], line: int) -> None:
+        self.turn.answer = None
+        self._running.add(item.id)
+        if self.emit:
+            given = item.command or item.arguments or item.changes or item.query
+            self.emit(ToolCall(line, item.id, item.tool or item.type, given))
+
+    def tool_ended(self, item: Item[Any], line: int) -> None:
+        """A command can outlast the answer, so its end leaves the answer alone."""
+        if item.id not in self._running:
+            self.tool_started(item, line)
+        self._running.remove(item.id)
+        if self.emit:
+            output = item.aggregated_output or item.result
+            if isinstance(output, dict) and isinstance(output.get("content"), list):
+                output = joined(output["content"])
+            failed = item.status in ("failed", "declined")
+            self.emit(ToolResult(line, item.id, output if isinstance(output, str) else None, failed))
