@@ -11,6 +11,8 @@ which the turn is interrupted.
 
 import base64
 import json
+import platform
+import sys
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 from functools import partial
@@ -46,8 +48,9 @@ class Codex(Profile):
     login_probe = ("login", "status")
 
     def program(self, installed: Path) -> list[str]:
-        # The binary's folder is `bin` or, in older releases, `codex`.
-        return [self.find(installed, "@openai/codex*/vendor/*/*/codex")]
+        # Older releases have every platform's binary in one package, in a folder named `codex` and not `bin`.
+        target = f"{platform.machine().replace('arm64', 'aarch64')}-*-{sys.platform}*"
+        return [self.find(installed, f"@openai/codex*/vendor/{target}/*/codex")]
 
     def environment(self, script: Script, site: Site) -> dict[str, str]:
         home = site.home / ".codex"
@@ -89,6 +92,8 @@ def _config(script: Script, site: Site) -> dict[str, Any]:
         "check_for_update_on_startup": False,
         "analytics": {"enabled": False},
         "features": {"plugins": False, "apps": False, "shell_snapshot": False},
+        # The sandbox puts a passing `.codex` in each writable folder, and runs alongside would read one in /tmp.
+        "sandbox_workspace_write": {"exclude_slash_tmp": True},
     }
     if script.setup == "api-key":
         provider = {
