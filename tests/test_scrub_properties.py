@@ -5,7 +5,7 @@ import re
 from itertools import pairwise
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from scrub_cases import DELTAS, SECRETS, SURROUNDINGS, lines, records, run_of, scrubbed
@@ -70,6 +70,7 @@ def test_a_secret_never_survives_in_plain_text(secret):
 
 
 @given(planted(), st.sets(st.sampled_from("aeks-_/@.:=+019AZ"), min_size=1))
+@example(SECRETS["environment"][1:], {"s"})
 def test_a_secret_never_survives_needless_escapes(secret, escaped):
     text, core = secret
     spelled = "".join(f"\\u{ord(char):04x}" if char in escaped else json.dumps(char)[1:-1] for char in text)
@@ -118,6 +119,7 @@ def test_scrubbing_twice_equals_scrubbing_once(values, options, surroundings):
         "/root-----BEGIN",
         "/root\\u0041",
         "/home/{email}",
+        "/home/__x{jwt}",
         "{email}{email}",
         "Authorization: /root{email}",
         "password=\\/{email}",

@@ -53,8 +53,9 @@ def decoded(raw: bytes) -> str:
 def unescaped(data: bytes, start: int, end: int, escape: re.Pattern[bytes] = ESCAPE) -> View:
     view = View()
     for match in escape.finditer(data, start, end):
-        view.add(data[start : match.start()], start)
-        view.add(_character(match), match.start())
+        at = match.start(match.lastindex or 0)
+        view.add(data[start:at], start)
+        view.add(_character(match), at)
         start = match.end()
     view.add(data[start:end], start)
     return view

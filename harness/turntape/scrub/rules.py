@@ -122,7 +122,7 @@ _KEY_LINES = (
 _NOT_A_PERSON = r"(?!(?:user(?:\d++(?=@))?|Shared|Public|Default|linuxbrew)(?!\w|[.-][A-Za-z0-9]))"
 _LETTER = r"[\xc3-\xdf][\x80-\xbf]|[\xe4-\xed][\x80-\xbf]{2}|\\++u(?!00[0-9ab]|[23dD])[0-9a-fA-F]{4}"
 """Outside ASCII, as UTF-8 or as an escape."""
-_LOGIN = rf"(?![\d-])(?:[\w-]|{_LETTER}|(?<=\w)\.(?=\w)){{1,64}}+"
+_LOGIN = rf"(?![\d-])(?:[\w-]|{_LETTER}|(?<=\w)\.(?=\w))++"
 
 # fmt: off
 RULES = [

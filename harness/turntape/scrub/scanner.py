@@ -12,7 +12,9 @@ _CONTEXT = 200
 _LONGEST_WORD = 2048
 _BREAKS = bytes.maketrans(b'\n"', b"  ")
 _REST_OF_WORD = re.compile(rb"[^ \n]*+")
-_NEEDLESS = re.compile(rb"(?<!\\)\\++u00(?!5[cC])[2-7][0-9a-fA-F]")
+_ASCII = r"u00(?!5[cC])[2-7][0-9a-fA-F]"
+# An escape has one backslash, or two in a nested string. Any before those are escaped backslashes.
+_NEEDLESS = re.compile(rf"(?<!\\)(?:(?:\\\\)*+(\\{_ASCII})|(?:\\{{4}})*+(\\\\{_ASCII})|\\++{_ASCII})".encode())
 
 
 class Probe(Protocol):
