@@ -10,7 +10,7 @@ from turntape.profiles import Dialogue, Profile, Site
 from turntape.scenario import Script
 from turntape.wires.anthropic import Messages
 
-# A full id, because with an alias newer releases move to other models on an error (see model-fallback).
+# A full id, because with an alias newer releases move to other models on an error (see alias-fallback).
 _MODEL = "claude-sonnet-4-6"
 _CREDENTIALS = {
     "api-key": {"ANTHROPIC_API_KEY": "dummy-api-key"},
@@ -20,7 +20,7 @@ _CREDENTIALS = {
 
 
 class Claude(Profile):
-    """Options: `model`; `allowed_tools`, a list; `permission`, "allow" or "deny", the answer in a conversation."""
+    """Options: `model`; `allowed_tools`, a list; `permission` (allow, deny or interrupt), for a conversation."""
 
     cli = "claude"
     package = "@anthropic-ai/claude-code"
@@ -30,6 +30,7 @@ class Claude(Profile):
     schema_formats = formats
     conversation_formats = ("stream-json",)
     options = ("model", "allowed_tools", "permission")
+    version_output = "{version} (Claude Code)\n"
     login_probe = ("auth", "status")
 
     def program(self, installed: Path) -> list[str]:
@@ -84,7 +85,7 @@ def _converse(script: Script, send: Callable[[Any], None], records: Iterator[Any
 def _decision(request: dict[str, Any], permission: str | None) -> dict[str, Any]:
     if permission == "allow":
         return {"behavior": "allow", "updatedInput": request.get("input")}
-    return {"behavior": "deny", "message": "The caller does not allow this."}
+    return {"behavior": "deny", "message": "The caller does not allow this.", "interrupt": permission == "interrupt"}
 
 
 PROFILE = Claude()

@@ -1,6 +1,7 @@
 """Anthropic's Messages API, streamed or whole, as Claude Code calls it."""
 
 import json
+import time
 from collections.abc import Iterator
 from typing import Any
 
@@ -25,6 +26,8 @@ _Block = tuple[dict[str, Any], dict[str, Any], list[dict[str, Any]]]
 
 
 class Messages(Wire):
+    """A step's options: `delay`, seconds before the reply's headers; `close_block`; `unescape`."""
+
     source = (
         "The `anthropic` Python SDK 2.25.0 (types/, _streaming.py) and https://platform.claude.com/docs/en/api/errors"
     )
@@ -39,6 +42,7 @@ class Messages(Wire):
         return None if request.body.get("tools") else self.answer(request, Step(say="Scripted run"), 0)
 
     def answer(self, request: Request, step: Step, number: int) -> Reply:
+        time.sleep(step.options.get("delay", 0))
         blocks = list(_blocks(step, number))
         message = {
             "id": f"msg_{number:04}",
@@ -95,6 +99,8 @@ def _blocks(step: Step, number: int) -> Iterator[_Block]:
         )
     if step.say is not None:
         pieces = deltas(step.say)
+        if step.options.get("unescape"):  # The only way to a lone surrogate, which TOML cannot hold.
+            pieces = [json.loads(f'"{piece}"') for piece in pieces]
         changes = [{"type": "text_delta", "text": piece} for piece in pieces]
         yield {"type": "text", "text": "".join(pieces)}, {"type": "text", "text": ""}, changes
     if step.tool:
