@@ -23,7 +23,7 @@ def pytest_addoption(parser):
         help="Only this CLI, at this pin if scripted. `all` is every pin. Default: each CLI, at its newest pin.",
     )
     add("--live-max-runs", type=int, default=28, metavar="N", help="The most hosted runs to make. Default: 28.")
-    add("--live-save", metavar="CORPUS", help="Store the hosted runs in this corpus, as hosted-NAME.")
+    add("--live-save", metavar="CORPUS", help="Store the hosted runs in this corpus, as live-NAME.")
 
 
 def pytest_configure(config):

@@ -66,10 +66,10 @@ class Node:
 
 
 class Shape:
-    """`version` is the CLI's, so that a run which only names its own release equals one of another release."""
+    """One run, ready to be compared."""
 
-    def __init__(self, cli: str, run: Run, version: str | None = None) -> None:
-        self.cli, self.run, self._version = cli, run, version
+    def __init__(self, cli: str, run: Run) -> None:
+        self.cli, self.run = cli, run
         self.ending = "did not end" if run.ended_by == "timeout" else run.exit_code
         self.verdict: Verdict | None = None
         self.outcome: dict[str, Any] = {}
@@ -78,7 +78,7 @@ class Shape:
             events, self.verdict = parsed(cli, run)
             self.outcome = self._outcome(self.verdict)
         self.counts = Counter(type(event).__name__ for event in events if isinstance(event, _COUNTED))
-        self.said = self._steady("".join(event.text for event in events if isinstance(event, Text | Thinking)))
+        self.said = steady_text("".join(event.text for event in events if isinstance(event, Text | Thinking)))
         self.tree = Node()
         outputs = {"stdout": run.streams["stdout"], "stderr": run.streams["stderr"], **run.files}
         for name, data in outputs.items():
@@ -86,7 +86,7 @@ class Shape:
             for value in pieces(data):
                 if not isinstance(value, str):
                     self._add_records(stream, value)
-                elif (line := self._steady(value)).strip():
+                elif (line := steady_text(value)).strip():
                     stream.values.setdefault(line, value)
 
     def _outcome(self, verdict: Verdict) -> dict[str, Any]:
@@ -95,8 +95,8 @@ class Shape:
             "blocked": verdict.blocked,
             "status": verdict.status,
             "resets_at": verdict.resets_at and "<time>",
-            "text": verdict.text and self._steady(verdict.text),
-            "structured": None if verdict.structured is None else self._steady(to_json(verdict.structured)),
+            "text": verdict.text and steady_text(verdict.text),
+            "structured": None if verdict.structured is None else steady_text(to_json(verdict.structured)),
         }
 
     def _add_records(self, stream: Node, value: Any) -> None:
@@ -114,26 +114,19 @@ class Shape:
         if isinstance(value, dict):
             found = dict(tags(value))
             for name in found.values():
-                node = node.child(Step("type", self._steady(name)), value)
+                node = node.child(Step("type", steady_text(name)), value)
             for key, item in value.items():
                 if key not in found:
                     child = node.child(step := step_to(key), item)
                     if step is _MAP:
-                        child.values.setdefault(self._steady(key), key)
+                        child.values.setdefault(steady_text(key), key)
                     self._add(child, item, key, depth + 1)
         elif isinstance(value, list):
-            items = node.child(_ITEMS, value)
             for item in value:
-                self._add(items, item, under, depth + 1)
+                self._add(node.child(_ITEMS, value), item, under, depth + 1)
         else:
-            node.values.setdefault(steady_value(under, self._unversioned(value)), value)
+            node.values.setdefault(steady_value(under, value), value)
         return node
-
-    def _steady(self, text: str) -> str:
-        return steady_text(self._unversioned(text))
-
-    def _unversioned(self, value: Any) -> Any:
-        return value.replace(self._version, "<version>") if self._version and isinstance(value, str) else value
 
 
 def parsed(cli: str, run: Run) -> tuple[list[Event], Verdict]:
@@ -202,10 +195,14 @@ def _compare(old: Node, new: Node, trail: Trail) -> Iterator[Difference]:
     for step, child in old.children.items():
         if step in new.children:
             yield from _compare(child, new.children[step], (*trail, step))
+        elif step in (_ITEMS, _MAP):  # An array or a map that is empty now is still there.
+            yield Difference("value", (*trail, step), [child.example], [])
         else:
             yield Difference("removed", (*trail, step), child.example, None)
     for step, child in new.children.items():
-        if step not in old.children:
+        if step in (_ITEMS, _MAP) and step not in old.children:
+            yield Difference("value", (*trail, step), [], [child.example])
+        elif step not in old.children:
             yield Difference("added", (*trail, step), None, child.example)
 
 

@@ -24,6 +24,7 @@ _TEXT = {
     "duration": rf"(?<![\w.\[]){_SPAN}(?: ?{_SPAN})*\b",
     "estimate": r"~\d+(?= tokens)|\b\d+(?=% of)",
     "platform": r"\([\w .-]+; (?:x86_64|aarch64|arm64)\)|\b(?:linux|darwin)(?:musl)?-(?:x64|arm64)\b",
+    "version": r"(?<![\d.])\d+\.\d+\.\d+(?:-[a-z]+\.?\d+)?(?!\.?\d)",
     "port": r"(?<=127\.0\.0\.1:)\d+",
     "pid": r"(?<=\(node:)\d+|(?<=PGID: )\d+|(?<=/)\d+(?=\.sock)",
 }

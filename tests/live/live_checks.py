@@ -33,7 +33,7 @@ def assert_streamed(cli, run):
 def changes(entry, draft):
     """How a new run differs from an entry, as drift would print it."""
     findings, version = Findings(), draft.manifest.version
-    new = Shape(entry.cli, draft.run, version)
+    new = Shape(entry.cli, draft.run)
     findings.compare(entry.name, shape_of(entry), new, unstable=entry.manifest.unstable)
     drift = Drift(entry.cli, f"{entry.version} (corpus)", f"{version} (this run)", 1, findings.ranked(), {}, [])
     return printable("\n".join(line for line, _ in formats.terminal_lines(drift)))

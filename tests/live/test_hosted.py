@@ -120,7 +120,7 @@ def test_the_service_answers_as_the_scripted_upstream_does(cli, name, installed,
     doubt = None if len(socket.if_nameindex()) > 1 else "Recorded with only loopback, so no vendor's service answered."
     notes = Notes(provenance=program.provenance_of(cli, [path], argv, doubt), expect=expect)
     here = msgspec.structs.replace(Surroundings.here(), env=env, home=env.get("HOME"), cwd=str(site.cwd))
-    draft = store.draft(cli, version, f"hosted-{name}", run, notes, here)
+    draft = store.draft(cli, version, f"live-{name}", run, notes, here)
     if scripted := [entry for entry in Corpus().entries() if (entry.cli, entry.name) == (cli, name)]:
         nearest = next((entry for entry in scripted if entry.version == version), scripted[-1])
         request.node.user_properties.append(("live", changes(nearest, draft)))

@@ -108,7 +108,7 @@ def _shape(corpus: Corpus, cli: str, version: str, name: str) -> Shape | None:
     finally:
         if folder not in kept:  # Else one search would push every pin out of the cache.
             install.remove(folder)
-    return None if isinstance(draft, TurntapeError) else Shape(cli, draft.run, version)
+    return None if isinstance(draft, TurntapeError) else Shape(cli, draft.run)
 
 
 def _result(shape: Shape | None, field: str | None) -> str:

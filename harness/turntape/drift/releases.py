@@ -98,7 +98,7 @@ def chosen(names: Iterable[str], patterns: Sequence[str]) -> set[str]:
 
 
 def shape_of(entry: Entry) -> Shape:
-    return Shape(entry.cli, entry.run(), entry.version)
+    return Shape(entry.cli, entry.run())
 
 
 def _captured(
