@@ -52,8 +52,8 @@ class Step(_Table, frozen=True):
     """The fields of the vendor's error object. With status 200 it is sent inside the stream."""
     body: str | dict[str, Any] | list[Any] | None = None
     """The exact body, in place of everything above."""
-    end: Literal["drop", "truncate", "hang"] | None = None
-    """In place of the reply's last part: cut the connection, end it cleanly, or keep it open."""
+    end: Literal["drop", "reset", "truncate", "hang"] | None = None
+    """In place of the reply's last part: cut the connection, reset it, end it cleanly, or keep it open."""
     pace: Seconds = 0
     signal: Literal["SIGINT", "SIGTERM", "SIGKILL"] | None = None
     signal_after: Seconds = 1
@@ -237,8 +237,8 @@ def _laid_over(below: dict[str, Any], above: dict[str, Any]) -> dict[str, Any]:
 def _with_nulls(expect: dict[str, Any]) -> dict[str, Any]:
     """TOML has no null, so a scenario writes `false`."""
     result = {key: None if value is False and key != "warns" else value for key, value in expect.items()}
-    if isinstance(result.get("turns"), list):
-        result["turns"] = [_with_nulls(turn) if isinstance(turn, dict) else turn for turn in result["turns"]]
+    if isinstance(turns := result.get("turns"), list):
+        result["turns"] = [_with_nulls(turn) if isinstance(turn, dict) else turn for turn in turns]
     return result
 
 

@@ -1,6 +1,9 @@
 """The scripted upstream: a loopback server that answers a CLI's requests with a scenario's steps, in order."""
 
 import json
+import os
+import socket
+import struct
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -96,10 +99,15 @@ class _Handler(BaseHTTPRequestHandler):
             self.wfile.write(b"%x\r\n%b\r\n" % (len(part), part))
             self.server.closing.wait(step.pace)
         self.server.on_step(step)
-        if step.end in ("drop", "hang"):
-            self.server.closing.wait(_SETTLE_SECONDS if step.end == "drop" else None)
-        else:
+        if step.end in (None, "truncate"):
             self.wfile.write(b"0\r\n\r\n")
+        else:
+            self.server.closing.wait(None if step.end == "hang" else _SETTLE_SECONDS)
+        if step.end == "reset":
+            # Closed here, since the server would shut the socket down in good order first.
+            self.close_connection = True
+            self.connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+            os.close(self.connection.detach())
 
     do_GET = do_HEAD = do_PUT = do_PATCH = do_DELETE = do_POST
 
