@@ -10,6 +10,9 @@ from turntape.profiles import Profile, Site
 from turntape.scenario import Script
 from turntape.wires.chat import HOSTED_MODEL, ChatWire
 
+# Where the binary unpacks itself, by release and platform. No one variable moves them all.
+_PACKAGE_FOLDERS = (".copilot/pkg", ".cache/copilot/pkg", "Library/Caches/copilot/pkg")
+
 
 class Copilot(Profile):
     cli = "copilot"
@@ -63,11 +66,10 @@ class Copilot(Profile):
                 if done.returncode:
                     raise TurntapeError(f"Copilot could not unpack itself: {done.stderr.decode(errors='replace')}")
                 (home / "done").touch()
-        for package in home.glob("**/pkg"):
+        for package in filter(Path.is_dir, (home / place for place in _PACKAGE_FOLDERS)):
             link = site.home / package.relative_to(home)
             link.parent.mkdir(parents=True, exist_ok=True)
             link.symlink_to(package)
-            break
 
 
 PROFILE = Copilot()

@@ -23,12 +23,20 @@ class Gemini(Profile):
 
     def environment(self, script: Script, site: Site) -> dict[str, str]:
         settings: dict[str, Any] = {
-            # The default is ten attempts over minutes. A script with several steps may need a retry.
-            "general": {"enableAutoUpdate": False, "maxAttempts": 2 if len(script.steps) > 1 else 1},
+            "general": {
+                "enableAutoUpdate": False,
+                # The default is ten attempts over minutes. A script with several steps may need a retry.
+                "maxAttempts": 2 if len(script.steps) > 1 else 1,
+                # Its clean-up races start-up for a lock, which adds warnings to some runs.
+                "sessionRetention": {"enabled": False},
+            },
+            # Otherwise stderr depends on whether the host has ripgrep.
+            "tools": {"useRipgrep": False},
             "privacy": {"usageStatisticsEnabled": False},
             "telemetry": {"enabled": False},
         }
-        env = {"GEMINI_CLI_TRUST_WORKSPACE": "true"}
+        # The CLI normally starts itself a second time. That is slow, and in some releases signals do not reach it.
+        env = {"GEMINI_CLI_NO_RELAUNCH": "true", "GEMINI_CLI_TRUST_WORKSPACE": "true"}
         if script.setup == "api-key":
             settings["security"] = {"auth": {"selectedType": "gemini-api-key"}}
             env |= {"GOOGLE_GEMINI_BASE_URL": site.url, "GEMINI_API_KEY": "dummy-gemini-key"}

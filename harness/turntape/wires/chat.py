@@ -40,7 +40,7 @@ class ChatWire(Wire):
         return whole(_LOOK_UPS[path]) if path in _LOOK_UPS else whole({"message": "Not Found"}, 404)
 
     def answer(self, request: Request, step: Step, number: int) -> Reply:
-        envelope = {"id": f"chatcmpl-{number}", "created": 1, "model": step.options.get("model", request.body["model"])}
+        envelope = {"id": f"chatcmpl-{number}", "created": 1, "model": request.body.get("model")}
         finish = _FINISH_REASONS.get(step.stop or "", "tool_calls" if step.tool else "stop")
         calls = {"tool_calls": [_call(step.tool, number)]} if step.tool else {}
         usage = {

@@ -19,7 +19,10 @@ _STATUS_NAMES = {
 
 
 class GeminiWire(Wire):
-    source = "googleapis/googleapis, google/ai/generativelanguage/v1beta/generative_service.proto"
+    source = (
+        "googleapis/googleapis, google/ai/generativelanguage/v1beta/generative_service.proto; "
+        "the token counts are those that the CLI's bundle reads"
+    )
 
     def side_reply(self, request: Request) -> Reply | None:
         if ":countTokens" in request.path:
@@ -52,8 +55,11 @@ class GeminiWire(Wire):
         finish = step.options.get("finish_reason", _FINISH_REASONS.get(step.stop or "", "STOP"))
         if ":generateContent" in request.path:
             return whole(response(parts, finish))
-        ending = response([{"text": ""}], finish) if step.error is None else self.error_body(step)
-        return Reply([sse(response([part])) for part in parts], sse(ending))
+        events = [sse(response([part])) for part in parts]
+        if step.error is not None:
+            # The SDK knows an error in the stream only as bare JSON, outside any event.
+            return Reply(events, whole(self.error_body(step)).ending)
+        return Reply(events, sse(response([{"text": ""}], finish)))
 
     def error_body(self, step: Step) -> Any:
         fields = step.error or {}
