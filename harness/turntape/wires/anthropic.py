@@ -76,7 +76,7 @@ class Messages(Wire):
     def _streamed(self, message: dict[str, Any], blocks: list[_Block], step: Step) -> Reply:
         """The ending starts inside the last block, or after it with the step's option `close_block`."""
         usage = message["usage"]
-        opened = message | {"content": [], "stop_reason": None, "usage": usage | {"output_tokens": 1}}
+        opened: dict[str, Any] = message | {"content": [], "stop_reason": None, "usage": usage | {"output_tokens": 1}}
         parts = [_event("message_start", message=opened)]
         for index, (_, empty, changes) in enumerate(blocks):
             parts.append(_event("content_block_start", index=index, content_block=empty))
