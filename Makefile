@@ -15,7 +15,7 @@ lint: .venv/installed
 	$(BIN)/mypy
 
 bench: .venv/installed
-	.ci/install-sdks --python-only
+	test -d .venv/sdks || .ci/install-sdks
 	$(BIN)/python tests/bench/run.py $(ROWS)
 
 .venv/installed: pyproject.toml

@@ -94,7 +94,7 @@ def filtered(entries: Iterable[Entry], **wanted: Collection[str]) -> list[Entry]
 
     def fits(entry: Entry) -> bool:
         try:
-            return all(readers[key](entry) in values for key, values in wanted.items() if values)  # type: ignore[no-untyped-call]
+            return all(readers[key](entry) in values for key, values in wanted.items() if values)
         except DamagedEntry:
             return True
 

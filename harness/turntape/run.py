@@ -36,6 +36,11 @@ class Run(Struct, frozen=True, kw_only=True):
     files: dict[str, bytes] = {}
     """The files that the arguments name, by what the profile calls their option."""
 
+    def contents(self) -> dict[str, bytes]:
+        """The streams and the files, by their names in an entry."""
+        streams: dict[str, bytes] = {name: self.streams[name] for name in STREAMS}
+        return streams | {f"files/{name}": data for name, data in self.files.items()}
+
     def chunks(self) -> Iterator[tuple[Chunk, bytes]]:
         """The timeline with each chunk's bytes."""
         offsets = dict.fromkeys(STREAMS, 0)

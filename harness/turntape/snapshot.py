@@ -103,9 +103,10 @@ def _event_changes(old: list[Any], new: list[Any], unfiltered: list[Any]) -> lis
     unknown_now = {event["line"] for event in unfiltered if event["type"] == "unknown"}
     learnt = {event["line"] for event in old if event["type"] == "unknown"} - unknown_now
     old, new = ([event for event in events if event["line"] not in learnt] for events in (old, new))
-    places = ([(event["line"], event["type"]) for event in events] for events in (old, new))
+    old_places, new_places = ([(event["line"], event["type"]) for event in events] for events in (old, new))
     found = []
-    for action, old_start, old_end, new_start, new_end in SequenceMatcher(None, *places, autojunk=False).get_opcodes():
+    aligned = SequenceMatcher(None, old_places, new_places, autojunk=False)
+    for action, old_start, old_end, new_start, new_end in aligned.get_opcodes():
         before, after = old[old_start:old_end], new[new_start:new_end]
         if action != "equal":
             found += [f"event gone: {_short(event)}" for event in before]

@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-from msgspec import Struct
+from msgspec import Struct, to_builtins
 
 from turntape import provenance
 from turntape.corpus import Corpus
 from turntape.derive import edited
 from turntape.entry import ENTRY_FILE, Entry
 from turntape.errors import TurntapeError
-from turntape.expect import mistake_in
+from turntape.expect import mistake_in, unmet
 from turntape.jobs import Job, plan
 from turntape.pins import pins_of
 from turntape.run import Run
@@ -63,7 +63,7 @@ class Verifier:
             yield f"{name} is in the entry's folder, and has no checksum"
 
     def _leaks(self, entry: Entry, run: Run) -> Iterator[str]:
-        stored = {**run.streams, **{f"files/{name}": data for name, data in run.files.items()}}
+        stored = run.contents()
         stored[ENTRY_FILE] = (entry.path / ENTRY_FILE).read_bytes()
         if entry.snapshot_path.is_file():
             stored["its snapshot"] = entry.snapshot_path.read_bytes()
@@ -120,11 +120,10 @@ class Verifier:
         for other in self._entries.values():
             try:
                 if other.id.startswith(release) and other.manifest.provenance.kind == "captured":
-                    alike = (other.exit_code, other.expect.get("kind")) == (
-                        derived.exit_code,
-                        derived.expect.get("kind"),
-                    )
-                    yield from [other] * alike
+                    if other.exit_code == derived.exit_code and not unmet(
+                        derived.expect, to_builtins(other.verdict() or {})
+                    ):
+                        yield other
             except TurntapeError:
                 continue  # It is reported under its own id.
 

@@ -111,16 +111,16 @@ def _reported(
 def _matching(cli: Cli, failure: Failure) -> Rule | None:
     """A specific code, else the wording within what the status allows, else a generic code, else the status."""
     rules, status = (*cli.rules, *SHARED), failure.status or 0
-    coded = [rule for rule in rules if any(code in failure.codes for code in rule.codes)]
     allowed = _ALLOWED.get(status) or _ALLOWED.get(status // 100 * 100)
-    coded = [rule for rule in coded if not rule.generic or allowed is None or rule.gives in allowed]
-    fitting = (rule for rule in rules if allowed is None or rule.gives in allowed)
-    return (
-        next((rule for rule in coded if not rule.generic), None)
-        or _worded(fitting, f"{(failure.message or '')[:KEPT_LINE]}\n{failure.detail[:KEPT_LINE]}")
-        or next(iter(coded), None)
-        or next((rule for rule in rules if status in rule.statuses), None)
-    )
+    fitting = [rule for rule in rules if allowed is None or rule.gives in allowed]
+    coded = [rule for rule in rules if any(code in failure.codes for code in rule.codes)]
+    if specific := next((rule for rule in coded if not rule.generic), None):
+        return specific
+    generic = next((rule for rule in coded if rule in fitting), None)
+    worded = _worded(fitting, f"{(failure.message or '')[:KEPT_LINE]}\n{failure.detail[:KEPT_LINE]}")
+    if worded and not (generic and generic.gives == worded.gives):
+        return worded
+    return generic or next((rule for rule in rules if status in rule.statuses), None)
 
 
 def _worded(rules: Iterable[Rule], text: str) -> Rule | None:
@@ -136,7 +136,10 @@ def _rank(rule: Rule) -> int:
 def _in_diagnostics(cli: Cli, lines: list[Line]) -> tuple[Rule, Line] | None:
     if rule := _worded((*cli.rules, *SHARED), "\n".join(line.text for line in lines)):
         matching = [line for line in lines if _worded([rule], line.text)]
-        return rule, _stated_error(matching) or (matching or lines)[0]
+        line = _stated_error(matching) or (matching or lines)[0]
+        if line.text.endswith(":") and line is not lines[-1]:  # A heading.
+            line = Line(line.stream, line.number, f"{line.text} {lines[lines.index(line) + 1].text.strip()}")
+        return rule, line
     return None
 
 
@@ -159,7 +162,7 @@ def _explained(
         reader,
         word,
         Evidence(rule.name, basis, failure.stream, failure.line),
-        message or failure.message or f"The CLI reported: {', '.join(failure.codes) or failure.status}.",
+        message or failure.message or f"The CLI ended the turn without a message: {word.replace('_', ' ')}.",
         status=failure.status,
         hint=cli.login_hint if KIND_OF[word] == "not_authenticated" else None,
         blocked=block if block in reader.blocks and _vouched(cli, rule, failure) else None,
@@ -190,7 +193,11 @@ def _why_unreadable(reader: Dialect, exit_code: int | None) -> str:
         return "The output ends without a terminal record."
     if reader.format != "text":
         return "This is not the output of a turn."
-    return "Plain text shows success only with its exit code." if exit_code is None else "The CLI printed no answer."
+    return (
+        "The output has no records, and plain text shows success only with its exit code."
+        if exit_code is None
+        else "The CLI printed no answer."
+    )
 
 
 def _unexplained(exit_code: int | None, last: str | None) -> str:

@@ -3,8 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, tzinfo
-from functools import cache
-from typing import Any, ClassVar, TypeVar, Union
+from typing import Any, ClassVar, TypeVar
 
 import msgspec
 from msgspec import Struct
@@ -17,6 +16,8 @@ from .events import Abandoned, Event, Text, Thinking, Unknown
 
 Content = TypeVar("Content")
 """The type of a field that only events need. With events off it is `Raw`, which the decoder steps over."""
+ABSENT: Any = None
+"""The default of such a field. Its type cannot be a union with None, because a union ignores `Raw`."""
 
 
 class Shape(Struct, gc=False):
@@ -134,12 +135,6 @@ class Cli(Struct, frozen=True):
     """The zone of a time that the CLI prints without one. None is the local zone, which `started_at` gives."""
     narration: str = r"(?!)"
     """Matches the diagnostics that the CLI also prints when all is well."""
-
-
-@cache
-def record_type(dialect: type[Dialect], content: Any) -> Any:
-    members = tuple(kind[content] if getattr(kind, "__parameters__", ()) else kind for kind in dialect.records)
-    return Union[members]  # noqa: UP007  (built at run time)
 
 
 def codes(*values: object) -> tuple[str, ...]:

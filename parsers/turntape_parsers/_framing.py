@@ -1,6 +1,7 @@
 """Cuts bytes into lines at LF and nowhere else. Any chunking gives the same lines, in linear time."""
 
 import re
+from io import BytesIO
 
 from ._turn import Line
 from ._verdict import Stream
@@ -18,35 +19,37 @@ _ESCAPES = rb"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|\][^\x07\x1b\n]*+(?:\x07|\x1b\\)|[()]
 
 
 class Framer:
-    _held: bytearray | None = None
+    _held: BytesIO | None = None
     _overlong = False
 
-    def lines(self, data: bytes) -> bytes:
-        """The whole lines that `data`, of at most MAX_LINE bytes, completes. The rest is held."""
+    def _blocks(self, data: bytes) -> tuple[bytes, ...]:
+        """The whole lines that `data`, of at most MAX_LINE bytes, completes, in blocks. The rest is held."""
         cut = data.rfind(b"\n") + 1
-        whole = data[:cut]
-        if self._held is not None and cut:
-            first = data.find(b"\n")
-            self._hold(data[:first])
-            whole = b"".join((self._held, memoryview(whole)[first:]))
-            self._held, self._overlong = None, False
+        if self._held is None or not cut:
+            blocks: tuple[bytes, ...] = (data[:cut],)
+        else:
+            first = data.find(b"\n") + 1
+            self._hold(data[: first - 1])
+            blocks = (self._rest(), data[first:cut])
         if cut < len(data):
             self._hold(data[cut:])
-        return whole
+        return blocks
 
-    def rest(self) -> bytes:
-        """The last line, if no LF ended it."""
-        return self.lines(b"\n") if self._held else b""
+    def _rest(self) -> bytes:
+        """Ends the line that is held. By itself in a block, a long one is not copied again."""
+        held, self._held, self._overlong = self._held or BytesIO(), None, False
+        held.write(b"\n")
+        return held.getvalue()
 
     def _hold(self, data: bytes) -> None:
-        if self._held is None:
-            self._held = bytearray(data)
-        elif self._overlong:
-            pass
-        elif len(self._held) + len(data) <= MAX_LINE:
-            self._held += data
+        held = self._held = self._held or BytesIO()
+        if self._overlong:
+            return
+        if held.tell() + len(data) <= MAX_LINE:
+            held.write(data)
         else:
-            self._held, self._overlong = bytearray(OVERLONG + (self._held[:200] + data[:200])[:200]), True
+            self._held, self._overlong = BytesIO(), True
+            self._held.write(OVERLONG + (held.getvalue()[:200] + data[:200])[:200])
 
 
 class Tail:

@@ -1,31 +1,20 @@
-"""The incremental parser: bytes in any chunking go in, events come out, and the end gives a verdict. It never raises on output."""
+"""The incremental parser: bytes go in, in any chunking; events come out, and the end gives a verdict."""
 
-import re
 from collections import deque
 from collections.abc import Sequence
 from datetime import datetime
-from functools import cache, lru_cache
+from functools import lru_cache
 from io import BytesIO
-from typing import Any
 
-import msgspec
-
-from ._changed import salvaged
 from ._classifier import classify_turn, unreadable
-from ._dialect import Cli, Dialect, record_type
-from ._framing import KEPT_LINE, KEPT_STDERR, MAX_LINE, OVERLONG, Framer, Tail, diagnostic_lines, without_escapes
+from ._dialect import Cli, Dialect
+from ._framing import KEPT_STDERR, MAX_LINE, Tail, diagnostic_lines, without_escapes
 from ._json import load_json
+from ._records import RecordReader
 from ._turn import Line, Turn
 from ._verdict import Verdict
 from .dialects import cli_named, describe_call, dialect_for, owner_of
-from .events import Error, Event, Text, TurnEnded, Unknown, Unreadable
-
-_KEPT_STRAYS = 1000
-
-
-@cache
-def _decoder(dialect: type[Dialect], events: bool) -> Any:
-    return msgspec.json.Decoder(record_type(dialect, Any if events else msgspec.Raw)).decode
+from .events import Error, Event, Text, TurnEnded
 
 
 @lru_cache(maxsize=64)
@@ -37,23 +26,18 @@ def _opening(name: str, argv: tuple[str, ...]) -> tuple[Cli, type[Dialect], bool
     return cli, dialect_for(cli, call.format), call.schema
 
 
-class Parser(Framer):
+class Parser(RecordReader):
     """Reads one run of one CLI.
 
     `argv`, without the program, tells the output format and whether a schema was asked for. Without it the format is
     read from the output. `started_at`, with the zone in which the CLI ran, fixes reset times that are printed as prose.
     """
 
-    _line = 0
-    _recognised = False
-    _foreign: str | None = None
     _verdict: Verdict | None = None
     _stderr: Tail | None = None
-    _strays: deque[Line] | None = None
-    _document: bytearray | None = None
-    _document_line = 0
-    _reported: Turn | None = None
     _text: bytearray | None = None
+    """stdout, for as long as it may be plain text."""
+    _reported: Turn | None = None
 
     def __init__(
         self, cli: str, argv: Sequence[str] = (), started_at: datetime | None = None, events: bool = True
@@ -63,7 +47,7 @@ class Parser(Framer):
         if isinstance(argv, str):
             raise TypeError("argv is a list of words, not one string")
         self._name, self._started_at, self._guessing = cli, started_at, not argv
-        self._events: list[Event] | None = [] if events else None
+        self._events = [] if events else None
         self._cli, dialect, schema = _opening(cli, tuple(argv))
         self._use(dialect, schema)
 
@@ -87,7 +71,9 @@ class Parser(Framer):
             pieces = (data[start : start + MAX_LINE] for start in range(0, len(data), MAX_LINE))
             return [event for piece in pieces for event in self.feed(piece)]
         if self._reader.records:
-            self._read_lines(self.lines(data))
+            whole = self._held is None and data[-1:] == b"\n"
+            for block in (data,) if whole else self._blocks(data):
+                self._read_lines(block)
         if not self._recognised and (self._guessing or not self._reader.records):
             self._text = self._text or bytearray()
             self._text += data[: MAX_LINE + 1 - len(self._text)]
@@ -101,8 +87,8 @@ class Parser(Framer):
 
     def close(self, exit_code: int | None = None) -> list[Event]:
         """Ends the run, and returns the last events. `exit_code` is negative for a signal and None if unknown."""
-        if self._held:
-            self._read_lines(self.rest())
+        if self._held and self._reader.records:
+            self._read_lines(self._rest())
         if self._document:
             self._drop_document()
         if self._recognised:
@@ -128,117 +114,11 @@ class Parser(Framer):
         self._events.clear()
         return taken
 
-    def _emit(self, event: Event) -> None:
-        if self._events is not None:
-            self._events.append(event)
-
     def _report(self) -> None:
         verdict = classify_turn(self._cli, self._reader, list, None, self._started_at)
         self._reported = self._reader.turn
-        self._emit(TurnEnded(self._reported.end, verdict))
-
-    def _read_lines(self, block: bytes) -> None:
-        reader, number, events = self._reader, self._line, self._events is not None
-        decode, skipped = _decoder(type(reader), events), () if events else reader.content_prefixes
-        read = False
-        for line in BytesIO(block):
-            number += 1
-            if not (skipped and line.startswith(skipped)):
-                try:
-                    record = decode(line)
-                except (ValueError, RecursionError):
-                    self._recognised |= read
-                    self._read_odd_line(line, number)
-                    if reader is not self._reader:
-                        reader = self._reader
-                        decode, skipped = _decoder(type(reader), events), () if events else reader.content_prefixes
-                    continue
-                record.read(reader, number)
-            read = True
-        self._line = number
-        self._recognised |= read
-
-    def _read_odd_line(self, line: bytes, number: int) -> None:
-        """A line that the decoder refused: blank, part of an indented document, wrapped in escapes, changed, or prose."""
-        if line.startswith(self._reader.content_prefixes):
-            self._recognised = True
-            turn, self._reader.turn = self._reader.turn, Turn()  # It is skipped with events off, so it must not count.
-            self._read_json(line, number)
-            self._reader.turn = turn
-            return
-        if line.startswith(OVERLONG):
-            if not line.startswith(self._reader.content_prefixes, len(OVERLONG)):
-                self._reader.turn.damaged_line = number
-            self._emit(Unreadable(number, "past the limit for a line", _excerpt(line.removeprefix(OVERLONG))))
-            return
-        line = without_escapes(line).rstrip()
-        if line in (b"{", b"["):
-            self._drop_document()
-            self._document, self._document_line = bytearray(line), number
-        elif self._document and (line in (b"}", b"]") or line[:1] in b" \t"):
-            self._document += b"\n" + line
-            if line in (b"}", b"]"):
-                document, self._document = bytes(self._document), None
-                self._read_json(document, self._document_line)
-            elif len(self._document) > MAX_LINE:
-                self._drop_document()
-        elif line:
-            self._read_json(line, number)
-
-    def _drop_document(self) -> None:
-        if self._document:
-            self._stray(bytes(self._document), self._document_line, "an unfinished document")
-        self._document = None
-
-    def _read_json(self, data: bytes, number: int) -> None:
-        if not data.lstrip().startswith((b"{", b"[")):
-            self._stray(data, number, "not JSON")
-            return
-        try:
-            value = load_json(data)
-        except ValueError as error:
-            self._stray(data, number, "nested too deeply" if "too deeply" in str(error) else "not JSON")
-            return
-        if isinstance(value, list) and value and isinstance(value[-1], dict):
-            self._adopt(value[-1])
-        for record in value if isinstance(value, list) else [value]:
-            if not (isinstance(record, dict) and self._read_record(record, number)):
-                self._reader.unknown(record, number)
-
-    def _adopt(self, record: dict[str, Any]) -> bool:
-        """The first record that only one dialect prints settles the format. False if that is another CLI's."""
-        if not self._recognised and (owner := owner_of(record, self._name)):
-            if owner[0] != self._name:
-                self._foreign = self._foreign or owner[0]
-                return False
-            self._recognised = True
-            if type(self._reader) is not owner[1]:
-                self._use(owner[1], self._reader.schema)
-        return True
-
-    def _read_record(self, record: dict[str, Any], number: int) -> bool:
-        if not self._adopt(record):
-            return False
-        typed, changed = salvaged(record, record_type(type(self._reader), Any))
-        if typed is not None:
-            if changed:
-                self._reader.turn.unknown_line = number
-                self._emit(Unknown(number, record))
-            typed.read(self._reader, number)
-        elif not self._reader.read_untagged(record, number):
-            return False
-        self._recognised = True
-        return True
-
-    def _stray(self, data: bytes, number: int, reason: str) -> None:
-        self._emit(Unreadable(number, reason, _excerpt(data)))
-        if re.match(
-            rb'\[\s*+$|\[?\s*+\{\s*+(?:"|$)', data
-        ):  # A damaged record may hold the model's words: no diagnostic.
-            self._reader.turn.damaged_line = number
-        else:
-            self._strays = self._strays or deque(maxlen=_KEPT_STRAYS)
-            self._strays.extend(diagnostic_lines("stdout", data[:KEPT_LINE], number))
+        assert self._events is not None
+        self._events.append(TurnEnded(self._reported.end, verdict))
 
     def _diagnostics(self) -> list[Line]:
         return [*(self._stderr.lines() if self._stderr else ()), *(self._strays or ())]
@@ -255,10 +135,8 @@ class Parser(Framer):
 
     def _without_records(self, stdout: bytes, exit_code: int | None) -> Verdict:
         """No record was read: a plain-text format, or a JSON run that failed before its first record."""
-        turn = self._reader.turn
-        if self._reader.records and (
-            not self._guessing or turn.damaged_line or turn.unknown_line or not stdout.strip()
-        ):
+        turn, candidates = self._reader.turn, self._cli.dialects if self._guessing else [type(self._reader)]
+        if self._reader.records and (not self._guessing or turn.damaged_line or turn.unknown_line):
             return self._concluded("", exit_code)
         if len(stdout) > MAX_LINE:
             return unreadable("past-limit", f"The plain-text output is longer than {MAX_LINE >> 20} MiB.")
@@ -266,21 +144,19 @@ class Parser(Framer):
             if owner[0] != self._name:
                 return self._of_other_cli(owner[0])
             return unreadable("other-format", f"The output is {owner[1].format}, which the arguments do not ask for.")
-        if self._reader.records:
-            self._use(self._cli.dialects[-1], False)
-        if self._events:
-            self._events.clear()
-        self._strays = deque(
-            diagnostic_lines("stdout", stdout[-KEPT_STDERR:], stdout.count(b"\n", 0, -KEPT_STDERR) + 1)
-        )
-        self._reader.report = None
-        verdict = self._concluded(without_escapes(stdout).decode(errors="replace"), exit_code)
-        self._emit(Text(1, verdict.text) if verdict.text else Error(1, verdict.message, verdict.status))
+        dropped = stdout.count(b"\n", 0, -KEPT_STDERR)
+        self._strays = deque(diagnostic_lines("stdout", stdout[-KEPT_STDERR:], dropped + 1))
+        text = without_escapes(stdout).decode(errors="replace")
+        for dialect in candidates:
+            self._use(dialect, self._reader.schema)
+            self._reader.report = None
+            verdict = self._concluded(text, exit_code)
+            if self._reader.turn.failure:
+                break
+        if self._events is not None:
+            self._events[:] = [Text(1, verdict.text)] if verdict.text else []
+            self._events += [Error(1, verdict.message, verdict.status)] if verdict.message else []
         return verdict
-
-
-def _excerpt(data: bytes) -> str:
-    return data[:200].decode(errors="replace").rstrip()
 
 
 def _opening_owner(stdout: bytes, name: str) -> tuple[str, type[Dialect]] | None:
@@ -308,15 +184,19 @@ def classify(
     return parser.verdict
 
 
+class _Sniffer(Parser):
+    """Treats each line as odd until the format is settled: two formats may differ only in which record comes first."""
+
+    def _read_lines(self, block: bytes) -> None:
+        for line in BytesIO(block):
+            if self._recognised:
+                return
+            self._read_odd_line(line, 1)
+
+
 def detect_format(cli: str, stdout: bytes) -> str:
     """The output format that these bytes are in."""
-    parser = Parser(cli, events=False)
-    # Line by line as if each were odd, since formats that share their records differ only in which comes first.
-    for number, line in enumerate(BytesIO(stdout), 1):
-        parser._read_odd_line(line, number)
-        if parser._recognised:
-            return parser.format
-    parser = Parser(cli, events=False)
-    parser.feed(stdout)
-    parser.close()
-    return parser.format
+    sniffer = _Sniffer(cli, events=False)
+    sniffer.feed(stdout)
+    sniffer.close()
+    return sniffer.format

@@ -7,7 +7,8 @@ from datetime import UTC, datetime, timedelta, tzinfo
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _CLOCK_TIME = (
     r"(?i)\b(?:resets?|try again)(?: at| on)? "
-    rf"(?:(?P<month>{'|'.join(_MONTHS)})[a-z]{{0,6}} (?P<day>\d\d?)(?:st|nd|rd|th)?,? (?:(?P<year>\d{{4}}),? )?(?:at )?)?"
+    rf"(?:(?P<month>{'|'.join(_MONTHS)})[a-z]{{0,6}} (?P<day>\d\d?)(?:st|nd|rd|th)?,? "
+    r"(?:(?P<year>\d{4}),? )?(?:at )?)?"
     r"(?P<hour>\d\d?)(?::(?P<minute>\d\d))?\s?(?P<half>[ap])m\b(?: \((?P<zone>[\w/+-]{1,40})\))?"
 )
 _UTC_TIME = r"\b(?:access on|resets? (?:at|on)) (\d{4}-\d\d-\d\d)(?: at)? (\d\d:\d\d(?::\d\d)?) UTC"
@@ -49,7 +50,7 @@ def wait_seconds(message: str) -> float:
 
 
 def _named(name: str, started_at: datetime | None) -> tzinfo | None:
-    """Looking a zone up would read files. A CLI names its local zone, which `started_at` carries unless it is in UTC."""
+    """Looking a zone up would read files. A CLI names its local zone, which `started_at` has unless it is UTC."""
     if name in ("UTC", "Etc/UTC", "GMT"):
         return UTC
     if started_at is None:

@@ -33,7 +33,7 @@ class Failure(Struct, gc=False):
     """The one that the record itself gives."""
 
 
-class Turn(Struct):
+class Turn(Struct, gc=False):
     end: int = 0
     """The line of the terminal record, once there is one."""
     failure: Failure | None = None

@@ -28,7 +28,7 @@ def command(entry_id: str, full: bool, corpus: "Corpus", as_json: bool) -> None:
     """
     entry = corpus.entry(entry_id)
     run, verdict = entry.run(), entry.verdict()
-    stored = {**run.streams, **{f"files/{name}": data for name, data in run.files.items()}}
+    stored = run.contents()
     texts = {name: data.decode(errors="backslashreplace") for name, data in stored.items()}
     if as_json:
         say_json({"id": entry.id, "path": str(entry.path), "entry": entry.manifest, "verdict": verdict, **texts})

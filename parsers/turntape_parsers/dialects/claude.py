@@ -7,7 +7,7 @@ from typing import Any, Generic
 from msgspec import field
 
 from .._bodies import unwrap
-from .._dialect import Cli, Content, Dialect, Record, Shape, codes, joined, passed_over
+from .._dialect import ABSENT, Cli, Content, Dialect, Record, Shape, codes, joined, passed_over
 from .._rules import Rule
 from .._turn import Failure, Line, Turn
 from .._verdict import AuthStatus, Usage
@@ -38,15 +38,15 @@ class System(Record, tag="system"):
 
 class Block(Shape, Generic[Content]):
     type: str = ""
-    text: Content | None = None
-    thinking: Content | None = None
+    text: Content = ABSENT
+    thinking: Content = ABSENT
     id: str | None = None
     name: str | None = None
-    input: Content | None = None
+    input: Content = ABSENT
 
 
 class Message(Shape, Generic[Content]):
-    content: list[Block[Content]] = []
+    content: tuple[Block[Content], ...] = ()
     model: str | None = None
 
 
@@ -218,7 +218,8 @@ class Result(Record, tag="result"):
 
     def _failure(self, reader: "Stream", line: int) -> Failure:
         found = codes(self.subtype, self.terminal_reason, self.stop_reason, self.startup_failure_reason)
-        failure = _notice(self.result or "\n".join(self.errors), line)
+        errors = [error for error in self.errors if not error.startswith("[ede_diagnostic]")]  # Internal state.
+        failure = _notice(self.result or "\n".join(errors), line)
         failure.status = self.api_error_status or failure.status
         failure.codes += found + codes(self.api_error, reader.error)
         failure.typed = bool(self.api_error_status or reader.error)
@@ -266,9 +267,10 @@ class Json(Stream):
         return record.get("type") == "result" and "is_error" in record
 
 
-# Plain text has errors on stdout, and they have been seen with exit 0. So these forms are never taken for an answer.
+# Plain text has errors on stdout, and exit 0 has been reported with one. So these forms are never an answer.
 _NOTICE = (
-    r"(?:Failed to authenticate\. )?API Error: .+|Execution error|Credit balance is too low|Prompt is too long(?: · .+)?"
+    r"(?:Failed to authenticate\. )?API Error: .+|Execution error|Credit balance is too low"
+    r"|Prompt is too long(?: · .+)?"
     r"|(?:Not logged in|Invalid API key|You.ve hit your [\w -]{0,30}limit) · .+"
     r"|There.s an issue with the selected model \(.+|Error: (?:Reached max turns|Exceeded USD budget) \([\d.]+\)"
 )
@@ -294,28 +296,93 @@ def _auth_status(output: str) -> AuthStatus:
 
 
 RULES = [
-    Rule("claude-aborted", "interrupted", "?", codes=("aborted_streaming", "aborted_tools")),
-    Rule("claude-no-credential", "no_credential", "?", codes=("no_credential",)),
-    Rule("claude-window-rejected", "exhausted", "?", codes=("window_rejected", "usage_limit_reached")),
-    Rule("claude-billing", "credit_exhausted", "?", codes=("billing_error",)),
-    Rule("claude-too-long", "context_overflow", "?", codes=("prompt_too_long",)),
-    Rule("claude-limit", "limit_reached", "?", codes=("error_max_turns", "error_max_budget_usd", "max_output_tokens")),
-    Rule("claude-schema-retries", "schema_unmet", "?", codes=("error_max_structured_output_retries",)),
-    Rule("claude-refusal", "refused", "?", codes=("refusal",)),
-    Rule("claude-connection", "network", "?", codes=("connection_failed", "request_timeout")),
-    Rule("claude-authentication", "credential_rejected", "?", codes=("authentication_failed",), generic=True),
-    Rule("claude-rate-limit", "throttled", "?", codes=("rate_limit",), generic=True),
-    Rule("claude-says-not-your-limit", "throttled", "?", wording=r"\(not your usage limit\)"),
-    Rule("claude-says-key", "credential_rejected", "?", wording=r"^Failed to authenticate|disabled organization"),
-    Rule("claude-says-usage", "flag_rejected", "?", wording=r"^Error: (?:--|When using --|Input must be provided)"),
-    Rule("claude-says-aborted", "interrupted", "?", wording=r"^Execution error$"),
-    Rule("claude-says-model", "model_unavailable", "?", wording=r"issue with the selected model"),
-    Rule("claude-says-limit", "limit_reached", "?", wording=r"Reached max turns|Exceeded USD budget|token maximum"),
-    Rule("claude-says-schema", "schema_unmet", "?", wording=r"Failed to provide valid structured output"),
-    Rule("claude-says-session", "session_not_found", "?", wording=r"No conversation found"),
-    Rule("claude-says-refused", "refused", "?", wording=r"anthropic\.com/legal/aup"),
-    Rule("claude-says-truncated", "network", "?", wording=r"stream_truncated|mid-response|Request timed out"),
-    Rule("claude-says-malformed", "provider_error", "?", wording=r"empty or malformed response|^API Error: Failed to parse JSON"),
+    Rule("claude-aborted", "interrupted", "claude/2.1.205/sigint", codes=("aborted_streaming", "aborted_tools")),
+    Rule("claude-no-credential", "no_credential", "claude/2.1.358/logged-out", codes=("no_credential",)),
+    Rule(
+        "claude-window-rejected",
+        "exhausted",
+        "claude/2.1.205/spent-window",
+        codes=("window_rejected", "usage_limit_reached"),
+    ),
+    Rule("claude-billing", "credit_exhausted", "claude/2.1.205/credit-exhausted", codes=("billing_error",)),
+    Rule("claude-too-long", "context_overflow", "claude/2.1.205/context-overflow", codes=("prompt_too_long",)),
+    Rule(
+        "claude-limit",
+        "limit_reached",
+        "claude/2.1.205/max-turns",
+        codes=("error_max_turns", "error_max_budget_usd", "max_output_tokens"),
+    ),
+    Rule(
+        "claude-schema-retries",
+        "schema_unmet",
+        "claude/2.1.205/schema-retries-spent",
+        codes=("error_max_structured_output_retries",),
+    ),
+    Rule("claude-refusal", "refused", "claude/2.1.205/refusal", codes=("refusal",)),
+    Rule(
+        "claude-connection", "network", "claude/2.1.358/request-timeout", codes=("connection_failed", "request_timeout")
+    ),
+    Rule(
+        "claude-authentication",
+        "credential_rejected",
+        "claude/2.1.205/forbidden",
+        codes=("authentication_failed",),
+        generic=True,
+    ),
+    Rule("claude-rate-limit", "throttled", "claude/2.1.205/throttled", codes=("rate_limit",), generic=True),
+    Rule(
+        "claude-says-not-your-limit",
+        "throttled",
+        "claude/2.1.205/throttled-on-subscription-text",
+        wording=r"\(not your usage limit\)",
+    ),
+    Rule(
+        "claude-says-key",
+        "credential_rejected",
+        "claude/2.1.205/organization-disabled",
+        wording=r"^Failed to authenticate|disabled organization",
+    ),
+    Rule(
+        "claude-says-usage",
+        "flag_rejected",
+        "claude/2.1.205/missing-prompt",
+        wording=r"^Error: (?:--|When using --|Input must be provided)",
+    ),
+    Rule("claude-says-aborted", "interrupted", "claude/2.1.205/sigint-text", wording=r"^Execution error$"),
+    Rule(
+        "claude-says-model",
+        "model_unavailable",
+        "claude/2.1.205/unknown-model-text",
+        wording=r"issue with the selected model",
+    ),
+    Rule(
+        "claude-says-limit",
+        "limit_reached",
+        "claude/2.1.205/max-turns-text",
+        wording=r"Reached max turns|Exceeded USD budget|token maximum",
+    ),
+    Rule(
+        "claude-says-schema",
+        "schema_unmet",
+        "claude/2.1.205/schema-retries-spent-text",
+        wording=r"Failed to provide valid structured output",
+    ),
+    Rule(
+        "claude-says-session", "session_not_found", "claude/2.1.205/unknown-session", wording=r"No conversation found"
+    ),
+    Rule("claude-says-refused", "refused", "claude/2.1.205/refusal-text", wording=r"anthropic\.com/legal/aup"),
+    Rule(
+        "claude-says-truncated",
+        "network",
+        "claude/2.1.205/request-timeout",
+        wording=r"stream_truncated|mid-response|Request timed out",
+    ),
+    Rule(
+        "claude-says-malformed",
+        "provider_error",
+        "claude/2.1.205/stream-truncated",
+        wording=r"empty or malformed response|^API Error: Failed to parse JSON",
+    ),
 ]
 
 CLI = Cli(

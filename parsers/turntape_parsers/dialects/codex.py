@@ -139,16 +139,30 @@ class Plain(Dialect):
         self.session_id, self.model = banner.get("session id"), banner.get("model")
         said = [line.text for line in lines]
         self.model = next(filter(None, map(_rerouted, said)), self.model)
-        counted = next((index for index in reversed(range(len(said))) if said[index] == "tokens used"), len(said))
-        if lines[start].stream == "stdout":  # stderr was merged in, and the answer is printed again after the count.
-            text = "\n".join(text.split("\n")[lines[counted + 1].number :]) if counted + 1 < len(lines) else ""
+        counted = _last(said, "tokens used")
+        failure = _last_notice(lines[start : counted if counted + 2 == len(lines) > 2 else None])
+        if lines[start].stream == "stdout":
+            text = "" if failure else _merged_answer(text.split("\n"))
         self.answer_plainly(text, exit_code)
         if self.turn.end or (exit_code or 0) < 0 or (exit_code is None and text.strip()):
             return
-        if failure := _last_notice(lines[start : counted if counted + 2 >= len(lines) else None]):
+        if failure:
             self.end(failure.line, failure)
         elif exit_code == 0:
             self.turn.end = 1
+
+
+def _last(said: list[str], heading: str) -> int:
+    return next((index for index in reversed(range(len(said))) if said[index] == heading), 0)
+
+
+def _merged_answer(lines: list[str]) -> str:
+    """With stderr merged in, the answer comes again after the token count. On a terminal it is only under `codex`."""
+    spoke, counted = _last(lines, "codex"), _last(lines, "tokens used") or len(lines)
+    again = "\n".join(lines[counted + 2 :])
+    said = lines[spoke + 1 : counted] if spoke else []
+    half = said[: len(said) // 2]  # Two pipes that are read into one log can put the copy before the count.
+    return again if again.strip() else "\n".join(half if said == half * 2 else said)
 
 
 def _last_notice(transcript: list[Line]) -> Failure | None:
@@ -159,6 +173,8 @@ def _last_notice(transcript: list[Line]) -> Failure | None:
     start = next((index for index in reversed(range(len(lines))) if lines[index].text.startswith("ERROR: ")), 0)
     said = [line.text for line in lines[start:]]
     if start < len(said) or [line.text for line in lines[start - len(said) : start]] != said:
+        return None
+    if lines[start - len(said) - 1].text == "codex":  # An answer, and its copy from a merged stdout.
         return None
     return failure_of("\n".join(said).removeprefix("ERROR: "), lines[start].number, lines[start].stream)
 

@@ -4,7 +4,7 @@ from typing import Any, Generic
 
 from msgspec import Struct, field
 
-from .._dialect import Content, Record, Shape, codes, passed_over
+from .._dialect import ABSENT, Content, Record, Shape, codes, passed_over
 from .._turn import Failure, Turn
 from ..events import Error, RateLimit, Retry, Started, Text, Thinking, UsageReport
 from .codex_failures import failure_of
@@ -25,7 +25,7 @@ class CamelCounts(Counts, rename="camel"):
 
 
 class CamelItem(Item[Content], rename="camel"):
-    aggregated_output: Content | None = None
+    aggregated_output: Content = ABSENT
 
 
 class Totals(Shape):

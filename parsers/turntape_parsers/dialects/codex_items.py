@@ -2,7 +2,7 @@
 
 from typing import Any, Generic
 
-from .._dialect import Content, Dialect, Shape, joined
+from .._dialect import ABSENT, Content, Dialect, Shape, joined
 from .._verdict import Usage
 from ..events import ToolCall, ToolResult
 
@@ -32,13 +32,13 @@ class Item(Shape, Generic[Content]):
     message: str | None = None
     status: str | None = None
     tool: str | None = None
-    summary: Content | None = None
-    command: Content | None = None
-    arguments: Content | None = None
-    changes: Content | None = None
-    query: Content | None = None
-    aggregated_output: Content | None = None
-    result: Content | None = None
+    summary: Content = ABSENT
+    command: Content = ABSENT
+    arguments: Content = ABSENT
+    changes: Content = ABSENT
+    query: Content = ABSENT
+    aggregated_output: Content = ABSENT
+    result: Content = ABSENT
 
 
 class Items(Dialect):

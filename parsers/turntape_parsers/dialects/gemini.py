@@ -20,6 +20,7 @@ from ..events import Error, Started, Text, ToolCall, ToolResult, UsageReport
 
 # Added to every 429, whatever its cause (throttled).
 _ADVICE = "\nPlease wait and try again later."
+_SAYS_NOTHING = ("[object Object]", "An unknown error occurred.")
 
 
 class Init(Record, tag="init"):
@@ -69,7 +70,8 @@ class Problem(Shape):
         if message.startswith("[API Error: "):
             message = message.removeprefix("[API Error: ").removesuffix("]")
         status = self.code if isinstance(self.code, int) and 400 <= self.code < 600 else None
-        return unwrap(Failure(line, message or None, status, codes(self.type), bool(status), stream=stream))
+        failure = Failure(line, message or None, status, codes(self.type), bool(status), stream=stream)
+        return unwrap(failure, re.sub(r"^got status: \w+\. ", "", message))
 
 
 class ToolReturn(Record, tag="tool_result"):
@@ -108,10 +110,10 @@ class ModelStats(Counts):
 
 
 class Stats(Shape):
-    models: dict[str, ModelStats] = {}
+    models: dict[str, ModelStats] | None = None
 
     def read(self, reader: "Events", line: int) -> None:
-        counts = {name: stats.tokens or stats for name, stats in self.models.items()}
+        counts = {name: stats.tokens or stats for name, stats in (self.models or {}).items()}
         written = {name: used.output_tokens or used.candidates or 0 for name, used in counts.items()}
         if not counts:
             return
@@ -213,7 +215,8 @@ class Plain(Dialect):
         lines = diagnostics()
         for index, line in reversed(list(enumerate(lines))):
             if (found := re.match(_NOTICE, line.text)) and (exit_code or line.stream == "stderr"):
-                said = "\n".join(line.text for line in lines[index:] if not re.match(CLI.narration, line.text))
+                rest = (later for later in lines[index:] if later.stream == line.stream)
+                said = "\n".join(line.text for line in rest if not re.match(CLI.narration, line.text))
                 failure = Failure(line.number, said[found.end() :], stream=line.stream)
                 if status := re.search(r" \(Status: ([45]\d\d)\)", said):
                     failure.message, failure.status = said[found.end() : status.start()], int(status[1])
@@ -232,8 +235,8 @@ def _add_dump(failure: Failure, lines: list[Line]) -> None:
         failure.detail = dump.partition(".json ")[2].partition(_ADVICE)[0]
         quoted = unwrap(Failure(failure.line, failure.detail.partition("\n")[0].partition("Error: ")[2]))
         failure.codes += quoted.codes
-        if failure.message == "[object Object]":  # 0.61.0 credential-rejected-text
-            failure.message = quoted.message
+        if failure.message in _SAYS_NOTHING:
+            failure.message = quoted.message or failure.message
         if status := re.search(r"(?m)^ {1,8}(?:status|code): ([45]\d\d)\b", dump):
             failure.status = failure.status or int(status[1])
 
@@ -244,30 +247,51 @@ _NARRATION = (
 )
 
 RULES = [
-    Rule("gemini-cancelled", "interrupted", "?", codes=("FatalCancellationError",)),
-    Rule("gemini-bad-key", "credential_rejected", "?", codes=("API_KEY_INVALID",)),
-    Rule("gemini-turns", "limit_reached", "?", codes=("FatalTurnLimitedError",)),
-    Rule("gemini-terminal-quota", "exhausted", "?", codes=("TerminalQuotaError",), generic=True),
+    Rule("gemini-cancelled", "interrupted", "gemini/0.72.0/sigint", codes=("FatalCancellationError",)),
+    Rule("gemini-bad-key", "credential_rejected", "gemini/0.61.0/bad-api-key", codes=("API_KEY_INVALID",)),
+    Rule("gemini-turns", "limit_reached", "gemini/0.61.0/max-turns", codes=("FatalTurnLimitedError",)),
+    Rule(
+        "gemini-terminal-quota", "exhausted", "gemini/0.61.0/spent-window", codes=("TerminalQuotaError",), generic=True
+    ),
     Rule(
         "gemini-says-no-login",
         "no_credential",
-        "?",
+        "gemini/0.61.0/logged-out",
         wording=r"Please set an Auth method|you must specify the GEMINI_API_KEY|Invalid auth method selected",
     ),
     Rule(
         "gemini-says-usage",
         "flag_rejected",
-        "?",
+        "gemini/0.61.0/unknown-flag",
         wording=r"^Unknown arguments?: |^Invalid values:|not running in a trusted directory",
     ),
-    Rule("gemini-says-retry", "throttled", "?", wording=r"^Suggested retry after"),
-    Rule("gemini-says-cancelled", "interrupted", "?", wording=r"^Operation cancelled\."),
-    Rule("gemini-says-turns", "limit_reached", "?", wording=r"Reached max session turns"),
-    Rule("gemini-says-session", "session_not_found", "?", wording=r"^Error resuming session"),
-    Rule("gemini-says-model", "model_unavailable", "?", wording=r"unexpected model name format"),
-    Rule("gemini-says-blocked", "refused", "?", wording=r"blocked (?:due to|by|for) .{0,20}(?:safety|recitation)"),
-    Rule("gemini-says-not-json", "provider_error", "?", wording=r"Incomplete JSON segment"),
-    Rule("gemini-says-cut", "network", "?", wording=r"^terminated$|without a finish reason"),
+    Rule("gemini-says-retry", "throttled", "gemini/0.61.0/throttled", wording=r"^Suggested retry after"),
+    Rule("gemini-says-cancelled", "interrupted", "gemini/0.72.0/sigint-text", wording=r"^Operation cancelled\."),
+    Rule("gemini-says-turns", "limit_reached", "gemini/0.61.0/max-turns-text", wording=r"Reached max session turns"),
+    Rule(
+        "gemini-says-session", "session_not_found", "gemini/0.61.0/unknown-session", wording=r"^Error resuming session"
+    ),
+    Rule(
+        "gemini-says-model",
+        "model_unavailable",
+        "gemini/0.61.0/bad-model-name",
+        wording=r"unexpected model name format",
+    ),
+    Rule(
+        "gemini-says-blocked",
+        "refused",
+        "gemini/0.61.0/refusal",
+        wording=r"blocked (?:due to|by|for) .{0,20}(?:safety|recitation)",
+    ),
+    Rule(
+        "gemini-says-not-json",
+        "provider_error",
+        "gemini/0.61.0/html-instead-of-api",
+        wording=r"Incomplete JSON segment",
+    ),
+    Rule(
+        "gemini-says-cut", "network", "gemini/0.61.0/stream-truncated", wording=r"^terminated$|without a finish reason"
+    ),
 ]
 
 CLI = Cli(

@@ -1,0 +1,192 @@
+"""`make bench`: each row beside its peer, interleaved in one run. `make bench ROWS="claude start"` runs some."""
+
+import compileall
+import io
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from functools import partial
+from pathlib import Path
+
+import inputs
+
+from turntape_parsers import Parser, classify
+
+ROOT = Path(__file__).parent.parent.parent
+sys.path.append(str(ROOT / ".venv/sdks/claude"))
+TURNTAPE = str(Path(sys.executable).with_name("turntape"))
+MB = 10**6
+ENV = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+
+
+def best(*works, rounds=5, calls=1):
+    """The least seconds that each took, with all of them run in turn in each round."""
+    times = [[] for _ in works]
+    for _ in range(rounds):
+        for work, taken in zip(works, times, strict=True):
+            start = time.perf_counter()
+            for _ in range(calls):
+                work()
+            taken.append((time.perf_counter() - start) / calls)
+    return [min(taken) for taken in times]
+
+
+def row(what, figure, target="", holds=True):
+    print(f"{what:<52} {figure:<46} {target}{'' if holds else '  MISSED'}", flush=True)
+
+
+def faster(what, ours, peer, target):
+    row(what, f"{peer / ours:5.1f}x  ({ours * 1e3:.4g} ms, peer {peer * 1e3:.4g} ms)", f">= {target}x", peer >= target * ours)
+
+
+def within(what, ours, peer, target):
+    row(what, f"{ours / peer:5.2f}x  ({ours * 1e3:.4g} ms, peer {peer * 1e3:.4g} ms)", f"<= {target}x", ours <= target * peer)
+
+
+def run(*command, allowed=(0,), **options):
+    options = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "env": ENV, **options}
+    assert subprocess.run(command, **options).returncode in allowed, command
+
+
+def peak_megabytes(script, **options):
+    """The largest resident size of any process in a shell script, read by a fresh, small parent."""
+    parent = (
+        "import resource, subprocess, sys; subprocess.run(sys.argv[1], shell=True, check=True, stdout=-3);"
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    peak = int(subprocess.check_output([sys.executable, "-c", parent, script], env=ENV, **options))
+    return peak * (1 if sys.platform == "darwin" else 1024) / MB
+
+
+def each_line(read, data):
+    for line in io.BytesIO(data):
+        read(json.loads(line.decode()))
+
+
+def only_loads(data):
+    for line in io.BytesIO(data):
+        json.loads(line.decode())
+
+
+def with_events(cli, data):
+    parser = Parser(cli)
+    for start in range(0, len(data), 1 << 16):
+        parser.feed(data[start : start + (1 << 16)])
+    parser.close(0)
+    assert parser.verdict.kind == "ok"
+
+
+def verdict_only(cli, data, argv=()):
+    assert classify(cli, data, b"", 0, argv).kind == "ok"
+
+
+def claude(_):
+    from claude_agent_sdk._internal.message_parser import parse_message
+
+    for shape, build in inputs.shapes("claude", 50 * MB).items():
+        data = build()
+        peer = partial(each_line, parse_message, data)
+        verdict, events, sdk = best(partial(verdict_only, "claude", data), partial(with_events, "claude", data), peer)
+        faster(f"claude 50 MB, {shape}: classify", verdict, sdk, 6)
+        faster(f"claude 50 MB, {shape}: every event", events, sdk, 4)
+    for name in ("answer", "tool-call"):
+        small = inputs.entry("claude", name)
+        data, peer = small.stdout, partial(each_line, parse_message, small.stdout)
+        ours = partial(classify, "claude", data, b"", 0, small.argv)
+        faster(f"claude {len(data) / 1000:.0f} KB, {name}: classify", *best(ours, peer, rounds=30, calls=300), 4)
+
+
+def others(_):
+    for cli, suffix in (("codex", ""), ("codex", "-app-server"), ("copilot", ""), ("gemini", "")):
+        for shape, build in inputs.shapes(cli, 20 * MB, suffix).items():
+            data = build()
+            times = best(partial(verdict_only, cli, data), partial(only_loads, data))
+            faster(f"{cli}{suffix} 20 MB, {shape}: classify", *times, 3)
+
+
+def pipe(folder):
+    (folder / "log").write_bytes(inputs.shapes("claude", 50 * MB)["mixed"]())
+    small, large = (f"cat {'log ' * times}| {TURNTAPE} classify --cli claude" for times in (1, 10))
+    peak = peak_megabytes(large, cwd=folder)
+    row("turntape classify, 500 MB pipe: memory", f"{peak:.0f} MB", "< 80 MB", peak < 80)
+    times = best(*(partial(run, "sh", "-c", script, cwd=folder) for script in (large, small)), rounds=3)
+    within("turntape classify, 500 MB pipe beside 50 MB", *times, 10)
+
+
+def start(folder):
+    small = inputs.entry("claude", "answer")
+    ours = partial(run, TURNTAPE, "classify", "--cli", "claude", small.path / "stdout")
+    peer = partial(run, sys.executable, "-c", "import click, msgspec")
+    within("turntape classify, 5 KB, whole process", *best(ours, peer, rounds=40), 1.5)
+    run(TURNTAPE, "shim", folder, *[small.id] * 40)
+    ours, peer = partial(run, folder / "claude", *small.argv), partial(run, sys.executable, "-c", "pass")
+    within("stand-in, whole process", *best(ours, peer, rounds=40), 1.5)
+
+
+def record(folder):
+    for shape, build in inputs.shapes("claude", 50 * MB).items():
+        data = build()
+        (folder / "log").write_bytes(data)
+        (folder / "claude").write_text('#!/bin/sh\n[ "$1" = --version ] && echo 1.0.0 || exec cat log\n')
+        (folder / "claude").chmod(0o755)
+        command = f"{TURNTAPE} record big --replace --expect ok -- ./claude --output-format stream-json 2>/dev/null"
+        ours = partial(run, "sh", "-c", command, cwd=folder)
+        within(f"record 50 MB, {shape}", *best(ours, partial(only_loads, data), rounds=3), 4)
+        peak = peak_megabytes(command, cwd=folder, stdin=subprocess.DEVNULL)
+        row(f"record 50 MB, {shape}: memory", f"{peak:.0f} MB", "< 150 MB", peak < 150)
+
+
+SYRUPY = """
+import msgspec, pytest
+from syrupy.extensions.json import JSONSnapshotExtension
+from turntape.corpus import Corpus
+from turntape_parsers import Parser, to_json
+
+@pytest.mark.parametrize("entry", [e for e in Corpus.open().own() if "surrogate" not in e.id])
+def test_entry(entry, snapshot):
+    parser = Parser(entry.cli, entry.argv, entry.manifest.started_at)
+    parser.feed_stderr(entry.stderr)
+    reading = {"events": parser.feed(entry.stdout) + parser.close(entry.exit_code), "verdict": parser.verdict}
+    assert msgspec.to_builtins(reading) == snapshot(extension_class=JSONSnapshotExtension)
+"""
+PLUGIN = "import pytest\n\n@pytest.mark.turntape\ndef test_entry(entry):\n    pass\n"
+
+
+def corpus(folder):
+    pytest = (sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider")
+    commands = {
+        "replay": (TURNTAPE, "replay"),
+        "verify": (TURNTAPE, "verify"),
+        "list": (TURNTAPE, "list"),
+        "drift": (TURNTAPE, "drift", "claude@2.1.205", "claude@2.1.358"),
+        "report": (TURNTAPE, "report"),
+        "conform (gemini)": (TURNTAPE, "conform", "gemini", "--", "echo", '{"kind": "ok"}'),
+        "plugin collection": (*pytest, "--collect-only", "test_plugin.py"),
+    }
+    seconds = {}
+    for times in (1, 10):
+        project = folder / str(times)
+        inputs.multiplied(project / "corpus", times)
+        (project / "test_syrupy.py").write_text(SYRUPY)
+        (project / "test_plugin.py").write_text(PLUGIN)
+        run(*pytest, "test_syrupy.py", "--snapshot-update", cwd=project)
+        ours, peer = (partial(run, *command, cwd=project) for command in (commands["replay"], (*pytest, "test_syrupy.py")))
+        faster(f"replay, {times} x the corpus, beside syrupy", *best(ours, peer, rounds=3 if times == 1 else 1), 3)
+        for name, command in commands.items():
+            seconds[name, times] = best(partial(run, *command, allowed=(0, 1), cwd=project), rounds=2)[0]
+    for name in commands:
+        once, tenfold = seconds[name, 1], seconds[name, 10]
+        row(f"{name}: the corpus, and ten times it", f"{once:.2f} s, {tenfold:.2f} s", "linear", tenfold < 12 * once)
+
+
+ROWS = {work.__name__: work for work in (claude, others, pipe, start, record, corpus)}
+
+if __name__ == "__main__":
+    for source in ("harness", "parsers"):
+        compileall.compile_dir(ROOT / source, quiet=1)
+    for name in sys.argv[1:] or ROWS:
+        with tempfile.TemporaryDirectory() as scratch:
+            ROWS[name](Path(scratch))

@@ -1,0 +1,61 @@
+"""The manual's examples work: each page's `sh` and `python` blocks are run in order, in an empty folder."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from turntape.cli import COMMANDS
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", ROOT / "PROVENANCE.md", *sorted((ROOT / "docs").rglob("*.md"))]
+
+
+def examples(page):
+    return re.findall(r"(?ms)^```(sh|python)\n(.*?)^```$", page.read_text())
+
+
+@pytest.mark.parametrize("page", filter(examples, PAGES), ids=lambda page: page.name)
+def test_the_examples_of_a_page_run(page, tmp_path):
+    env = {**os.environ, "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+    for language, code in examples(page):
+        command = ["bash", "-euo", "pipefail", "-c", code] if language == "sh" else [sys.executable, "-c", code]
+        done = subprocess.run(command, cwd=tmp_path, env=env, input="", capture_output=True, text=True)
+        assert done.returncode == 0, f"{code}\n{done.stdout}{done.stderr}"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_links_of_a_page_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"(?m)^#+ (.*)", target.read_text().lower())
+            assert anchor in [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_each_commands_help_has_an_example(command, turntape):
+    assert re.search(rf"Examples?:\n(?:.*\n)*.*turntape {command}", turntape(command, "--help").stdout)
+
+
+def test_the_shell_completes_commands_and_entry_ids(turntape):
+    def completed(line):
+        env = {"_TURNTAPE_COMPLETE": "bash_complete", "COMP_WORDS": line, "COMP_CWORD": str(line.count(" "))}
+        return turntape(env=env).stdout.split()
+
+    assert completed("turntape repl") == ["plain,replay"]
+    assert "plain,claude/2.1.205/throttled" in completed("turntape show claude/2.1.205/thr")
+
+
+@pytest.mark.parametrize(("no_colour", "coloured"), [("", True), ("1", False)])
+def test_a_terminal_gets_colour_unless_no_color_is_set(no_colour, coloured, turntape, tmp_path):
+    ours, theirs = os.openpty()
+    command = [sys.executable, "-m", "turntape", "replay", "claude/2.1.205/answer"]
+    subprocess.run(command, stdout=theirs, cwd=tmp_path, env={**os.environ, "NO_COLOR": no_colour}, check=True)
+    assert (b"\x1b[" in os.read(ours, 1000)) == coloured
+    os.close(ours), os.close(theirs)
+    assert "\x1b" not in turntape("replay", "claude/2.1.205/answer").stdout
