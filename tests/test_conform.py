@@ -64,7 +64,14 @@ def test_only_reported_keys_are_judged_and_each_mistake_is_named(score, verdict,
 
 def test_a_wrapper_that_uses_the_recorded_arguments_is_judged_on_every_cli_and_format(score):
     board = score(
-        f"{CLAUDE}/schema*json", "codex/0.177.4/schema", "*/*/spent-window-text", "--", sys.executable, "-c", ANY_FORMAT
+        f"{CLAUDE}/conflicting-flags",
+        f"{CLAUDE}/schema*json",
+        "codex/0.177.4/schema",
+        "*/*/spent-window-text",
+        "--",
+        sys.executable,
+        "-c",
+        ANY_FORMAT,
     )
     assert set(mistakes(board)) == {"passed"}
     assert len({it["id"].split("/")[0] for it in board["entries"]}) == 4

@@ -45,7 +45,7 @@ def start(tmp_path, bundled):
 
 
 def test_the_recorded_input_brings_the_recorded_bytes(bundled, tmp_path):
-    entries = [it for it in bundled.select([CLAUDE, CODEX]) if it.stdin and describe_call(it.cli, it.argv).two_way]
+    entries = [it for it in bundled.select([CLAUDE, CODEX]) if describe_call(it.cli, it.argv).two_way]
     assert len(entries) > 20
     for entry in entries:
         stand_in = write_stand_in(tmp_path, [entry])

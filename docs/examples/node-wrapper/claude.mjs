@@ -12,7 +12,7 @@ export async function ask(prompt, isRateLimit) {
   const end = records.findLastIndex((it) => it.type === "result" && it.origin?.kind !== "task-notification");
   if (end < 0) return { kind: !stdout && /^error: /im.test(stderr) ? "flag_rejected" : "failed" };
   const result = records[end];
-  if (result.is_error === false) return { kind: "ok", text: result.result ?? null };
+  if (result.is_error === false) return "result" in result ? { kind: "ok", text: result.result } : { kind: "failed" };
   if (result.terminal_reason?.startsWith("aborted")) return { kind: "failed" };
 
   const failure = {
@@ -30,7 +30,7 @@ export async function ask(prompt, isRateLimit) {
 
 function parse(line) {
   try {
-    return [JSON.parse(line) ?? {}];
+    return [JSON.parse(line.slice(line.indexOf("{")))]; // a terminal escape can come before a record
   } catch {
     return [];
   }

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from turntape.commands.options import WithTail, corpus_option, jobs_option, json_option, selectors_argument
+from turntape.commands.options import WithTail, complete_id, corpus_option, jobs_option, json_option
 from turntape.terminal import progress, say, say_json
 
 if TYPE_CHECKING:
@@ -14,7 +14,7 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 
 
 @click.command("conform", cls=WithTail)
-@selectors_argument
+@click.argument("selectors", nargs=-1, metavar="[SELECTOR]... -- COMMAND...", shell_complete=complete_id)
 @click.option("--format", "formats", multiple=True, help="Only entries in this output format. Saves time; repeatable.")
 @click.option(
     "--timeout", type=click.FloatRange(0.01, 86400), default=30, metavar="S", help="Seconds for each run. Default: 30."

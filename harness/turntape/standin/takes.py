@@ -61,7 +61,7 @@ def take_of(entry: Entry, playback: Playback) -> dict[str, Any]:
     exit_code = (run.exit_code or 0) if playback.exit_code is None else playback.exit_code
     if exit_code not in _ENDINGS:
         raise TurntapeError(f"{entry.id} cannot end with {exit_code}: that is no exit code, nor minus a fatal signal.")
-    two_way = bool(recorded_shape(entry).get("two-way stdin") and run.streams["stdin"])
+    two_way = recorded_shape(entry).get("two-way stdin", False)
     cwd = run.cwd if playback.use_cwd else None
     pieces = _lines(run) if two_way or cwd else ((chunk.stream, data, chunk.time) for chunk, data in run.chunks())
     steps = [

@@ -49,8 +49,9 @@ def _answer(plan_folder: str, plan: dict[str, Any], argv: list[str], log: Log) -
     for index, (name, recorded) in enumerate(offered, first):
         if not differences(shape, recorded):
             two_way = shape.get("two-way stdin", False)
-            log.start(name, unfinished=two_way)
-            return _play(_load(f"{plan_folder}/{index}"), plan, argv, log, two_way=two_way)
+            take = _load(f"{plan_folder}/{index}")
+            log.start(name, unfinished=two_way and any(step[0] == STDIN for step in take["steps"]))
+            return _play(take, plan, argv, log, two_way=two_way)
     log.start(None)
     raise misfit(shape, offered, entries, _load(f"{plan_folder}/others"))
 
