@@ -88,6 +88,9 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self) -> None:
         reply, step = self.server.reply_to(self._request())
+        if step == Step(end="reset"):
+            self._reset()
+            return
         self.send_response(reply.status)
         headers = {"content-type": reply.content_type, "transfer-encoding": "chunked", "connection": "close"}
         for name, value in (headers | {name.lower(): value for name, value in step.headers.items()}).items():
@@ -104,15 +107,18 @@ class _Handler(BaseHTTPRequestHandler):
         else:
             self.server.closing.wait(None if step.end == "hang" else _SETTLE_SECONDS)
         if step.end == "reset":
-            # Closed here, since the server would shut the socket down in good order first.
-            self.close_connection = True
-            self.connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
-            os.close(self.connection.detach())
+            self._reset()
 
     do_GET = do_HEAD = do_PUT = do_PATCH = do_DELETE = do_POST
 
     def log_message(self, format: str, *args: Any) -> None:
         pass
+
+    def _reset(self) -> None:
+        """Closed here, since the server would shut the socket down in good order first."""
+        self.close_connection = True
+        self.connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+        os.close(self.connection.detach())
 
     def _request(self) -> Request:
         data = self.rfile.read(int(self.headers.get("content-length", 0)))
