@@ -30,6 +30,7 @@ def run_of(*records, stderr=""):
         ("try again at 9:17 AM.", "try again at Jan 3rd, 2027 12:04 AM."),
         ("reset on January 4, 2027 at 4:54 PM or", "reset on March 14, 2028 at 11:00 AM or"),
         ("report-2027-01-02T10-29-56-061Z.json", "report-2028-11-12T00-00-01-900Z.json"),
+        ("duration_ms: 112, retryDelayMs: 5.5", "duration_ms: 217, retryDelayMs: 6"),
         ("Duration   59s", "Duration   1m 2s"),
         ("wait time: 5.40 seconds", "wait time: 11.03 seconds"),
         ("http://127.0.0.1:18080/v1", "http://127.0.0.1:41233/v1"),

@@ -21,7 +21,7 @@ _TEXT = {
         r"\d{4}[-/]\d\d[-/]\d\d(?:[T ]\d\d[:-]\d\d(?:[:-]\d\d)?(?:[.-]\d{1,9}(?![0-9a-f]))?(?:Z|[+-]\d\d:?\d\d)?)?"
         rf"|\b(?:{_DAY}(?:(?:,| at)? {_CLOCK})?|{_CLOCK})\b"
     ),
-    "duration": rf"(?<![\w.\[]){_SPAN}(?: ?{_SPAN})*\b",
+    "duration": rf"(?<![\w.\[]){_SPAN}(?: ?{_SPAN})*\b|(?:(?<=(?:_m|[a-z]M)s: )|(?<=_ms=))[\d.]+",
     "estimate": r"~\d+(?= tokens)|\b\d+(?=% of)",
     "platform": r"\([\w .-]+; (?:x86_64|aarch64|arm64)\)|\b(?:linux|darwin)(?:musl)?-(?:x64|arm64)\b",
     "version": r"(?<![\d.])\d+\.\d+\.\d+(?:-[a-z]+\.?\d+)?(?!\.?\d)",

@@ -1,13 +1,13 @@
 """Turns the differences of many pairs of runs into a few ranked findings. One change is one finding."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from typing import Any, Literal, get_args
 
 from msgspec import Struct
 
 from turntape.drift.reading import Reading
 from turntape.drift.wording import edits, examples, paired
-from turntape.shape import Difference, Shape, Trail, differences, place
+from turntape.shape import Difference, Shape, Step, Trail, differences, place
 from turntape.volatile import steady_text
 
 Level = Literal["verdict", "exit", "removed", "changed", "added", "known"]
@@ -42,8 +42,21 @@ class Findings:
         self._read = {} if read is None else read
 
     def compare(self, name: str, old: Shape, new: Shape, *, unstable: bool = False) -> None:
+        self._collect(name, new, differences(old, new, unstable=unstable))
+
+    def new_record_types(self, name: str, new: Shape, old_outputs: Iterable[bytes]) -> None:
+        """An unstable run's records come and go, but a type that the old release printed nowhere is news."""
+        stdout = Step("stream", "stdout")
+        unseen = dict(new.tree.children[stdout].children)
+        for output in old_outputs:
+            unseen = {step: node for step, node in unseen.items() if step.name.encode() not in output}
+            if not unseen:
+                return
+        self._collect(name, new, (Difference("added", (stdout, it), None, unseen[it].example) for it in unseen))
+
+    def _collect(self, name: str, new: Shape, found: Iterable[Difference]) -> None:
         reading = Reading(new.cli, new.run)
-        for difference in differences(old, new, unstable=unstable):
+        for difference in found:
             for level, change, key, before, after in _parts(difference):
                 if level == "added" and difference.change == "added":
                     asked = (new.cli, difference.trail)

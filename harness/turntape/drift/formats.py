@@ -18,7 +18,7 @@ def terminal_lines(drift: Drift) -> Iterator[tuple[str, str | None]]:
     for level, findings in _by_level(drift):
         yield f"{TITLES[level]} ({len(findings)})", _COLOURS.get(level, "cyan")
         for finding in findings:
-            yield f"  {_some(finding.places, 2)} - {finding.change}", None
+            yield f"  {_some(finding.places, 2)} ({finding.change})", None
             for sign, value, colour in (("-", finding.before, "red"), ("+", finding.after, "green")):
                 if value is not None:
                     yield f"    {sign} {value}", colour

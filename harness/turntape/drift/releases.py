@@ -155,7 +155,9 @@ def _compared(cli: str, old: _Side, new: _Side, patterns: Sequence[str]) -> Drif
         else:
             compared += 1
             unstable = before.manifest.unstable or after.manifest.unstable
-            findings.compare(name, shape_of(before), shape_of(after), unstable=unstable)
+            findings.compare(name, shape_of(before), shape := shape_of(after), unstable=unstable)
+            if unstable and old.version != new.version:
+                findings.new_record_types(name, shape, (entry.stdout for entry in old.entries.values()))
             if len({ref and ref.hash for ref in (before.manifest.scenario, after.manifest.scenario)}) > 1:
                 other_script.append(name)
     if not compared:
