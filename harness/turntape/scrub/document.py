@@ -11,7 +11,7 @@ from turntape.scrub.finds import Find, disjoint, replaced
 
 _WIDE = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 _AFTER_WORD = re.compile(rf"(?<=[\w.@/-])(?!{AFTER_BREAK})".encode()).match
-_BEFORE_WORD = re.compile(rb"[\w@/%-]").match
+_BEFORE_WORD = re.compile(rb"[\w@%-]|\\*+/").match
 
 
 class Document:
@@ -48,4 +48,6 @@ class Document:
 def _parts_a_word(text: bytes, find: Find) -> object:
     """Whether its placeholder would set the text next to it free, as a word that a rule may then find."""
     opening = find.kind.placeholder[:1]
+    if text[find.end : find.end + 1].isalnum():
+        return True
     return opening in "</" and (_AFTER_WORD(text, find.start) or (opening == "<" and _BEFORE_WORD(text, find.end)))

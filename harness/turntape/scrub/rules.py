@@ -49,7 +49,7 @@ class Email:
     _LOCAL = (string.ascii_letters + string.digits + "._+-").encode() + bytes(range(0x80, 0xC6))  # and Latin accents
     _DOMAIN = re.compile(
         rb"(?:@|%40)(?:[A-Za-z0-9-]{1,63}+\.){1,8}(?!(?:png|jpe?g|svg|webp|gif|[jt]s|json|py|service)\b)"
-        rb"[A-Za-z]{2,24}+(?![0-9_(])"
+        rb"[A-Za-z]{2,}+(?![0-9_(])"
     )
     # The tail of an escape or a colour, then punctuation.
     _NOT_LOCAL = re.compile(
@@ -98,7 +98,7 @@ _FILLED = (
 """Not a variable, a mask or a blank to fill in."""
 _LITERAL = rf"{_FILLED}(?![\w.]{{0,80}}+[(\[])"
 """Nor a call."""
-_SCRUBBED = r"[\w.\\/+-]{0,64}?(?:user\d++@example\.com|mcp__mcp-server-\d)"
+_SCRUBBED = rf"{_CHARACTER}{{0,64}}?(?:user\d++@example\.com|mcp__mcp-server-\d|/workspace\b|/home/user\b)"
 _RANDOM = (
     rf"(?={_CHARACTER}{{8}}){_LITERAL}(?={_CHARACTER}{{0,64}}\d)(?={_CHARACTER}{{0,64}}[A-Za-z])(?!{_SCRUBBED})"
     rf"({_CHARACTER}++)"
@@ -161,8 +161,8 @@ RULES = [
     Rule("account-id", _cues(_ACCOUNTS, ['"', "\\", "=", ":"]),
          rf"[\w-]++{_ASSIGNED}({_UUID})(?![\w-])", _UUID_PLACEHOLDER, recurs=True),
     Rule("account-id", _cues(_ACCOUNTS, ['"', "\\", "=", ":"]),
-         rf"[\w-]++(?:{FIELD}(?!{_UUID}(?![\w-]))(\w[\w-]{{3,}}+)"
-         rf"|(?:=|: )(?!{_UUID})(?=[\w-]{{0,32}}\d)([\w-]{{8,}}+))", recurs=True),
+         rf"[\w-]++(?:{FIELD}(?!{_UUID}(?![\w-]))(\w[\w-]{{3,}}+)(?!@)"
+         rf"|(?:=|: )(?!{_UUID})(?=[\w-]{{0,32}}\d)([\w-]{{8,}}+)(?!@))", recurs=True),
     Rule("account-id", _cues(_ACCOUNTS, '"\\'), rf"[\w-]++{QUOTE} ?: ?([1-9]\d{{4,}}+)(?![.eE])", "{}"),
     Rule("account-id", ["organization ", "organizations/"],
          rf"\w++[ /]\(?({_UUID})", _UUID_PLACEHOLDER, recurs=True),
