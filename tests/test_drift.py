@@ -122,6 +122,12 @@ def test_captured_text_stays_text_in_markdown_and_on_a_terminal(release, turntap
         assert "\x1b" not in turntape("drift", "claude@2.1.358", "9.0.0", *options).stdout
 
 
+@pytest.mark.parametrize("depth", [100, 900, 940, 5000])
+def test_a_deeply_nested_record_is_a_finding(release, depth):
+    record = b'{"type":"deep","a":' + b"[" * depth + b"]" * depth + b"}\n"
+    assert release(lambda run: edited(run, stdout=record + run.streams["stdout"]), ["answer"]).findings
+
+
 def test_markdown_fits_a_pull_request(release):
     lines = "".join(f"notice {n} {'x' * 150}\n" for n in range(1000)).encode()
     text = formats.markdown(release(lambda run: edited(run, stderr=lines), ["answer"]))

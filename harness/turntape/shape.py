@@ -8,6 +8,7 @@ many retries, errors, tool calls and turns there were.
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
 from turntape.records import pieces, tags
@@ -103,7 +104,7 @@ class Shape:
         for record in value if isinstance(value, list) else [value]:
             untagged = not (isinstance(record, dict) and tags(record))
             node = self._add(stream.child(Step("type"), record) if untagged else stream, record, "", 0)
-            if not untagged:
+            if not untagged and node.first_key in (None, "type"):  # Some readers match a line's `{"type":` prefix.
                 node.first_key = next(iter(record))
 
     def _add(self, node: Node, value: Any, under: str, depth: int) -> Node:
@@ -135,6 +136,7 @@ def parsed(cli: str, run: Run) -> tuple[list[Event], Verdict]:
     return [*parser.feed(run.streams["stdout"]), *parser.close(run.exit_code)], parser.verdict
 
 
+@lru_cache(4096)
 def step_to(key: str) -> Step:
     """A key that is no identifier, such as a model's name, is data."""
     return Step("field", key) if key.isidentifier() else _MAP

@@ -11,7 +11,7 @@ _KEY_WORDS = {
 }
 # So is a count of tokens that has none of these. It is the CLI's estimate for a prompt that holds the date and paths.
 _REPORTED_TOKENS = {"input", "output", "cache", "cached", "reasoning", "thinking", "total", "max"}
-_MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*"
+_MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(?:r?uary|ch|il|e|y|ust|t?ember|o?ber)?"
 _DAY = rf"(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? )?(?:{_MONTH} \d\d?(?:st|nd|rd|th)?|\d\d? {_MONTH})(?:,? \d{{4}})?"
 _CLOCK = r"(?:\d\d?(?::\d\d){0,2}\s?[aApP][mM]|\d\d?:\d\d:\d\d(?:\.\d+)?)"
 _SPAN = r"\d+(?:\.\d+)? ?(?:[mµn]?s|[mh]|(?:milli)?seconds?|minutes?|hours?)"

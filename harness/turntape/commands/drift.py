@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from turntape.commands.options import corpus_option, jobs_option, json_option
-from turntape.terminal import progress, say, say_json
+from turntape.terminal import say, say_json
 
 if TYPE_CHECKING:
     from turntape.corpus import Corpus
@@ -66,7 +66,7 @@ def command(
 
     from turntape.drift import drift, formats
 
-    result = drift(corpus, old, new, scenarios, adopt=adopt, fresh=fresh, workers=jobs, progress=progress)
+    result = drift(corpus, old, new, scenarios, adopt=adopt, fresh=fresh, workers=jobs)
     if as_json:
         say_json(result)
     elif as_markdown:

@@ -1,11 +1,10 @@
 """Finds or captures the entries of two releases, and compares them scenario by scenario."""
 
 import shutil
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Any
 
 from msgspec import Struct
 
@@ -15,8 +14,7 @@ from turntape.drift.findings import LEVELS, Finding, Findings, Level
 from turntape.entry import Entry, checksum
 from turntape.errors import TurntapeError, did_you_mean
 from turntape.shape import Shape
-
-Progress = Callable[[Iterable[Any], int, str], Iterable[Any]]
+from turntape.terminal import progress
 
 
 class Drift(Struct, frozen=True):
@@ -71,7 +69,6 @@ def drift(
     adopt: bool = False,
     fresh: bool = False,
     workers: int | None = None,
-    progress: Progress = lambda items, _total, _title: items,
 ) -> Drift:
     """Compares `CLI@OLD` with `CLI@NEW` on the entries that the names or globs match, or on all.
 
@@ -84,12 +81,12 @@ def drift(
         entries = {entry.name: entry for entry in corpus.entries() if (entry.cli, entry.version) == (cli, version)}
         side = _Side(version, entries)
         if adopted or again or not entries:
-            side = _captured(corpus, f"{cli}@{version}", names, adopted, again, workers, progress)
+            side = _captured(corpus, f"{cli}@{version}", names, adopted, again, workers)
         sides.append(side)
     return _compared(cli, sides[0], sides[1], names)
 
 
-def chosen(names: Iterable[str], patterns: Sequence[str]) -> set[str]:
+def _chosen(names: Iterable[str], patterns: Sequence[str]) -> set[str]:
     names = set(names)
     for pattern in patterns:
         if not any(fnmatchcase(name, pattern) for name in names):
@@ -101,9 +98,7 @@ def shape_of(entry: Entry) -> Shape:
     return Shape(entry.cli, entry.run())
 
 
-def _captured(
-    corpus: Corpus, spec: str, names: Sequence[str], adopt: bool, fresh: bool, workers: int | None, progress: Progress
-) -> _Side:
+def _captured(corpus: Corpus, spec: str, names: Sequence[str], adopt: bool, fresh: bool, workers: int | None) -> _Side:
     from turntape.capture import capture
     from turntape.install import install, resolve
     from turntape.jobs import plan
@@ -111,7 +106,7 @@ def _captured(
 
     pin = resolve(corpus, spec)
     jobs = [job for job in plan(corpus, pin) if not job.unsupported and (adopt or not job.scenario.base)]
-    wanted = chosen((job.name for job in jobs), names)
+    wanted = _chosen((job.name for job in jobs), names)
     jobs = [job for job in jobs if job.name in wanted]
     installed = install(pin)
     if adopt:
@@ -129,7 +124,7 @@ def _captured(
     for outcome in progress(work, len(jobs), f"Capturing {spec}"):
         entry = Entry(root, outcome.id)
         if outcome.result == "failed":
-            side.faults[entry.name] = outcome.detail
+            side.faults[entry.name] = outcome.detail or ""
         else:
             side.entries[entry.name] = entry
     return side
@@ -142,7 +137,7 @@ def _scratch(installed: Path, patterns: tuple[str, ...]) -> Path:
 
 def _compared(cli: str, old: _Side, new: _Side, patterns: Sequence[str]) -> Drift:
     findings, compared, skipped, other_script = Findings(), 0, {}, []
-    for name in sorted(chosen([*old.entries, *old.faults, *new.entries, *new.faults], patterns)):
+    for name in sorted(_chosen([*old.entries, *old.faults, *new.entries, *new.faults], patterns)):
         before, after = old.entries.get(name), new.entries.get(name)
         if any(entry and entry.manifest.provenance.kind == "derived" for entry in (before, after)):
             skipped[name] = "derived"

@@ -16,6 +16,7 @@ from msgspec import Struct
 from turntape.corpus import release_order
 from turntape.entry import Entry
 from turntape.report.cells import Cell, cells
+from turntape.terminal import progress
 from turntape_parsers import CAUSES, to_json
 
 
@@ -28,7 +29,8 @@ class _Row(Struct):
 def render(entries: Sequence[Entry]) -> str:
     entries = sorted(entries, key=lambda entry: (entry.name, entry.cli, release_order(entry.version)))
     read: dict[Hashable, bool] = {}
-    rows = [_row(name, list(group), read) for name, group in groupby(entries, lambda entry: entry.name)]
+    watched = progress(entries, len(entries), "Reading entries")
+    rows = [_row(name, list(group), read) for name, group in groupby(watched, lambda entry: entry.name)]
     # The scenarios that most CLIs share come first, since those are the ones to read across.
     rows.sort(key=lambda row: -len({cli for cli, _ in row.cells}))
     columns = sorted({(e.cli, e.version) for e in entries}, key=lambda column: (column[0], release_order(column[1])))
