@@ -70,7 +70,9 @@ ASKS = 'args = ["--ask"]\nenv.ASK = "{{url}}/v1/responses"\n'
 def captured(turntape, env, *arguments):
     done = turntape("capture", "codex", "--json", *arguments, env=env)
     assert done.stdout, done.stderr
-    return {outcome["id"].rpartition("/")[2]: (outcome["result"], outcome["detail"]) for outcome in json.loads(done.stdout)}
+    return {
+        outcome["id"].rpartition("/")[2]: (outcome["result"], outcome["detail"]) for outcome in json.loads(done.stdout)
+    }
 
 
 def files(folder):
@@ -92,6 +94,15 @@ def test_a_capture_is_isolated_replays_and_is_left_alone_by_the_next(turntape, e
     assert files(tmp_path / "corpus") == before
 
 
+def test_a_scenario_whose_notes_are_scrubbed_stays_unchanged_and_verifies(turntape, env, scenario, tmp_path):
+    (tmp_path / "pyproject.toml").write_text("[tool.turntape]\nscrub = ['ACME-\\d+']")
+    scenario("mine", 'happened = "ACME-12"\nexpect.message_has = "ada@lovelace.test"')
+    captured(turntape, env, "mine")
+    assert captured(turntape, env, "mine", "--stale") == {"mine": ("unchanged", None)}
+    assert not any(b"ACME-12" in data or b"lovelace" in data for data in files(tmp_path / "corpus/entries").values())
+    assert turntape("verify").returncode == 0
+
+
 def test_capture_checks_the_steps_ends_a_hang_and_goes_on(turntape, env, scenario, tmp_path):
     scenario("mine-unserved", ASKS + 'steps = [{ say = "One." }, { say = "Two." }]')
     scenario("mine-unscripted", ASKS)
@@ -102,7 +113,11 @@ def test_capture_checks_the_steps_ends_a_hang_and_goes_on(turntape, env, scenari
     assert "the scenario has no steps" in found["mine-unscripted"][1]
     assert "outside the run's scratch folders" in found["mine-escapes"][1]
     (entry,) = Corpus.open(start=tmp_path).own()
-    assert (entry.name, entry.manifest.ended_by, entry.manifest.provenance.upstream) == ("mine-hangs", "timeout", "none")
+    assert (entry.name, entry.manifest.ended_by, entry.manifest.provenance.upstream) == (
+        "mine-hangs",
+        "timeout",
+        "none",
+    )
 
 
 def test_a_derived_entry_is_built_and_an_edit_that_changes_nothing_is_refused(turntape, env, scenario, tmp_path):
@@ -136,7 +151,9 @@ def test_an_interrupted_capture_ends_its_cli_and_removes_its_scratch_folders(num
 
     mark = tmp_path / "pid"
     scenario("mine", f'argv = ["--hang", "{mark}"]')
-    with subprocess.Popen([sys.executable, "-m", "turntape", "capture", "codex", "mine"], cwd=tmp_path, env=env) as capture:
+    with subprocess.Popen(
+        [sys.executable, "-m", "turntape", "capture", "codex", "mine"], cwd=tmp_path, env=env
+    ) as capture:
         eventually(lambda: mark.exists() and mark.read_text())
         capture.send_signal(number)
     pid, cwd = mark.read_text().split(" ", 1)

@@ -61,7 +61,8 @@ def test_a_copilot_failure_with_no_explanation_names_its_exit_code(entry):
 
 def test_claude_tells_a_spent_window_from_a_throttle_and_from_a_rejected_key(entry):
     spent, throttled, rejected = (
-        entry(f"{CLAUDE}/{name}").verdict() for name in ("spent-window", "throttled-on-subscription", "credential-rejected")
+        entry(f"{CLAUDE}/{name}").verdict()
+        for name in ("spent-window", "throttled-on-subscription", "credential-rejected")
     )
     assert (spent.kind, spent.cause, spent.blocked) == ("rate_limited", "exhausted", "exhausted")
     assert spent.resets_at == entry(f"{CLAUDE}/spent-window").expect["resets_at"]
@@ -138,7 +139,8 @@ def test_what_follows_a_completed_turn_is_at_most_a_warning(exit_code, warns, en
 
 
 @pytest.mark.parametrize(
-    ("exit_code", "cause"), [(0, "unreadable"), (None, "unreadable"), (-9, "interrupted"), (130, "interrupted"), (7, None)]
+    ("exit_code", "cause"),
+    [(0, "unreadable"), (None, "unreadable"), (-9, "interrupted"), (130, "interrupted"), (7, None)],
 )
 def test_with_no_terminal_record_only_the_exit_code_speaks(exit_code, cause, entry):
     verdict = classify("claude", entry(f"{CLAUDE}/answer").stdout.splitlines()[0], exit_code=exit_code)
@@ -162,7 +164,11 @@ TOKYO, NEW_YORK = timezone(timedelta(hours=9)), ZoneInfo("America/New_York")
         ("resets 12am (UTC)", datetime(2027, 1, 2, 23, tzinfo=UTC), datetime(2027, 1, 3, tzinfo=UTC)),
         ("resets Jan 2, 9am (UTC)", datetime(2026, 12, 30, tzinfo=UTC), datetime(2027, 1, 2, 9, tzinfo=UTC)),
         ("resets 3pm (Asia/Tokyo)", datetime(2027, 1, 2, 9, tzinfo=TOKYO), datetime(2027, 1, 2, 15, tzinfo=TOKYO)),
-        ("resets Mar 15, 9am (America/New_York)", datetime(2027, 3, 12, tzinfo=NEW_YORK), datetime(2027, 3, 15, 13, tzinfo=UTC)),
+        (
+            "resets Mar 15, 9am (America/New_York)",
+            datetime(2027, 3, 12, tzinfo=NEW_YORK),
+            datetime(2027, 3, 15, 13, tzinfo=UTC),
+        ),
         ("resets 3pm (Asia/Tokyo)", datetime(2027, 1, 2, tzinfo=UTC), None),
         ("resets 12pm (UTC)", None, None),
         ("resets Feb 31, 9am (UTC)", datetime(2027, 1, 2, tzinfo=UTC), None),
@@ -172,6 +178,24 @@ def test_a_reset_in_prose_is_an_instant_only_where_that_is_fixed(wording, starte
     stdout = entry(f"{CLAUDE}/spent-window-text").stdout.partition(b"resets")[0] + wording.encode()
     verdict = classify("claude", stdout, exit_code=1, started_at=started_at)
     assert (verdict.cause, verdict.resets_at) == ("exhausted", resets and resets.timestamp())
+
+
+def test_a_status_that_an_older_copilot_only_quotes_is_read(entry):
+    text, events = entry(f"{COPILOT}/throttled-text"), entry(f"{COPILOT}/spent-window")
+    verdict = classify(
+        "copilot", text.stdout, text.stderr.replace(b"error: 429", b"error: CAPIError: 429"), 1, text.argv
+    )
+    assert (verdict.cause, verdict.status) == ("throttled", 429)
+    head, mark, error = events.stdout.rpartition(b'"session.error"')
+    verdict = classify("copilot", head + mark + error.replace(b'"statusCode"', b'"absent"'), exit_code=1)
+    assert (verdict.status, verdict.blocked) == (429, "exhausted")
+
+
+def test_typed_fields_decide_when_the_wording_of_a_limit_changes(entry):
+    run = entry(f"{CLAUDE}/spent-window")
+    verdict = classify("claude", run.stdout.replace(b"You've hit your session limit", b"Come back later"), exit_code=1)
+    assert verdict.message.startswith("Come back later")
+    assert (verdict.blocked, verdict.resets_at) == ("exhausted", run.expect["resets_at"])
 
 
 @pytest.mark.parametrize("cli", ["copilot", "gemini"])

@@ -9,7 +9,7 @@ from msgspec import Struct, structs
 from turntape import snapshot, store
 from turntape.corpus import BUNDLED
 from turntape.derive import edited
-from turntape.entry import Entry, Notes
+from turntape.entry import Entry
 from turntape.errors import DamagedEntry, TurntapeError
 from turntape.jobs import Job
 from turntape.perform import perform_all
@@ -43,14 +43,18 @@ def capture(
         elif job.scenario.base:
             derived.append(job)
         elif only_stale and (entry := _current(root, job)):
-            yield _kept(entry, job)
+            yield _kept(entry, job, patterns)
         else:
             runs.append(job)
     for job, draft in perform_all(runs, workers, patterns):
-        yield Outcome(job.id, "failed", str(draft)) if isinstance(draft, TurntapeError) else _stored(root, job, draft)
+        yield (
+            Outcome(job.id, "failed", str(draft))
+            if isinstance(draft, TurntapeError)
+            else _stored(root, job, draft, patterns)
+        )
     for job in derived:
         try:
-            yield _stored(root, job, _derived(root, job))
+            yield _stored(root, job, _derived(root, job, patterns), patterns)
         except TurntapeError as error:
             yield Outcome(job.id, "failed", str(error))
 
@@ -75,18 +79,16 @@ def _current(root: Path, job: Job) -> Entry | None:
     return entry if entry.manifest.scenario == job.notes().scenario else None
 
 
-def _kept(entry: Entry, job: Job) -> Outcome:
-    made = {"isolation": entry.manifest.isolation, "platform": entry.manifest.platform}
-    notes = structs.replace(job.notes(), expect=job.expect_for(entry), **made)
-    if all(getattr(entry.manifest, key) == getattr(notes, key) for key in Notes.__struct_fields__):
-        return Outcome(job.id, "unchanged")
-    store.rewrite_notes(entry, notes)
-    return Outcome(job.id, "changed", "the scenario's notes or expectation")
+def _kept(entry: Entry, job: Job, patterns: tuple[str, ...]) -> Outcome:
+    notes = structs.replace(job.notes(), expect=job.expect_for(entry, patterns))
+    if store.rewrite_notes(entry, notes, Surroundings(patterns=patterns)):
+        return Outcome(job.id, "changed", "the scenario's notes or expectation")
+    return Outcome(job.id, "unchanged")
 
 
-def _stored(root: Path, job: Job, draft: store.Draft) -> Outcome:
+def _stored(root: Path, job: Job, draft: store.Draft, patterns: tuple[str, ...]) -> Outcome:
     if (entry := _current(root, job)) and confirms(entry, draft.run):
-        return _kept(entry, job)
+        return _kept(entry, job, patterns)
     old = Entry(root, job.id)
     existed = old.path.exists()
     try:
@@ -98,11 +100,11 @@ def _stored(root: Path, job: Job, draft: store.Draft) -> Outcome:
     return Outcome(job.id, "changed" if existed else "new")
 
 
-def _derived(root: Path, job: Job) -> store.Draft:
+def _derived(root: Path, job: Job, patterns: tuple[str, ...]) -> store.Draft:
     bases = [entry for layer in (root, BUNDLED) if (entry := Entry(layer, job.base_id)).path.exists()]
     if not bases:
         raise TurntapeError(f"its base, {job.base_id}, has not been captured")
     run = edited(bases[0].run(), job.scenario.edit)
     notes = structs.replace(job.notes(), isolation=bases[0].manifest.isolation, platform=bases[0].manifest.platform)
     # The base is scrubbed already, so the result must not depend on whose machine this is.
-    return store.draft(job.pin.cli, job.pin.version, job.name, run, notes, Surroundings())
+    return store.draft(job.pin.cli, job.pin.version, job.name, run, notes, Surroundings(patterns=patterns))

@@ -11,6 +11,8 @@ from turntape.errors import TurntapeError, Unsupported
 from turntape.pins import Pin
 from turntape.profiles import profile_of
 from turntape.scenario import Scenario, sources
+from turntape.scrub import find_leaks
+from turntape_parsers import to_json
 
 
 class Job(Struct, frozen=True):
@@ -32,10 +34,16 @@ class Job(Struct, frozen=True):
     def base_id(self) -> str:
         return f"{self.pin.cli}/{self.pin.version}/{self.scenario.base}"
 
-    def expect_for(self, entry: Entry) -> dict[str, Any]:
-        """The scenario's expectation for an entry that is already captured. What that run filled in stays."""
-        expect = self.scenario.expect
-        return {key: entry.expect.get(key) if "{{" in str(value) else value for key, value in expect.items()}
+    def expect_for(self, entry: Entry, patterns: tuple[str, ...]) -> dict[str, Any]:
+        """The scenario's expectation for an entry that is already captured.
+
+        A value that was filled in or scrubbed during that run belongs to it, and stays.
+        """
+        expect = dict(self.scenario.expect)
+        for key, value in expect.items():
+            if value != entry.expect.get(key) and ("{{" in str(value) or find_leaks(to_json(value).encode(), patterns)):
+                expect[key] = entry.expect.get(key)
+        return expect
 
     def notes(self) -> Notes:
         scenario = self.scenario

@@ -24,6 +24,7 @@ from turntape.process import catching_interrupts, tape
 from turntape.profiles import Dialogue, Profile, profile_of
 from turntape.run import Run
 from turntape.scenario import Script
+from turntape.scrub import Scrubber
 from turntape.stage import Stage, staged
 from turntape_parsers import load_json
 
@@ -71,9 +72,9 @@ def _perform(job: Job, installed: Path, patterns: tuple[str, ...]) -> store.Draf
             _run(profile, stage, script, profile.formats[0])
         run = _run(profile, stage, scenario, job.output_format)
         if fault := stage.upstream.shortfall():
-            raise _failure(fault, run)
+            raise _failure(fault, run, stage)
         if scenario.hangs_after is None and run.ended_by == "timeout":
-            raise _failure(f"the CLI was still running after {TIME_LIMIT} s, and was ended", run)
+            raise _failure(f"the CLI was still running after {TIME_LIMIT} s, and was ended", run, stage)
         notes = structs.replace(job.notes(), expect=scenario.expect, isolation=isolate())
         return store.draft(job.pin.cli, job.pin.version, job.name, run, notes, stage.surroundings)
 
@@ -143,6 +144,7 @@ def _records(lines: Iterator[bytes]) -> Iterator[Any]:
             yield load_json(line)
 
 
-def _failure(fault: str, run: Run) -> TurntapeError:
+def _failure(fault: str, run: Run, stage: Stage) -> TurntapeError:
+    run = Scrubber(stage.surroundings).run(run)  # drift puts this message in pull requests.
     last = (run.streams["stdout"][-300:] + run.streams["stderr"][-300:]).decode(errors="replace").strip()
     return TurntapeError(f"{fault} (exit code {run.exit_code}). Its output ends: {last}")

@@ -10,6 +10,7 @@ from turntape import store
 from turntape.entry import Entry
 from turntape.errors import TurntapeError, did_you_mean
 from turntape.expect import unmet
+from turntape.scrub import Surroundings
 from turntape.terminal import say
 from turntape_parsers import CAUSES, CLIS, KIND_OF
 
@@ -38,7 +39,9 @@ def reviewed(entry: Entry) -> Entry:
         if not word:
             return entry
         if word in KIND_OF:
-            return store.rewrite_notes(entry, structs.replace(entry.manifest, expect=expectation(entry.cli, word)))
+            notes = structs.replace(entry.manifest, expect=expectation(entry.cli, word))
+            store.rewrite_notes(entry, notes, Surroundings())
+            return Entry(entry.corpus, entry.id)
         say(f"`{word}` is not on the list.{did_you_mean(word, KIND_OF)}", err=True)
 
 

@@ -109,13 +109,13 @@ def write(corpus_root: Path, draft: Draft, *, replace: bool = False) -> Entry:
     return entry
 
 
-def rewrite_notes(entry: Entry, notes: Notes, surroundings: Surroundings | None = None) -> Entry:
-    """Changes what an entry says about its run. The run, and where it was made, stay as they are."""
-    notes = _scrubbed(notes, Scrubber(surroundings or Surroundings.here()))
+def rewrite_notes(entry: Entry, notes: Notes, surroundings: Surroundings) -> bool:
+    """Changes what an entry says about its run, if that differs. The run, and where it was made, stay as they are."""
+    notes = _scrubbed(notes, Scrubber(surroundings))
     said = {key: getattr(notes, key) for key in Notes.__struct_fields__ if key not in ("platform", "isolation")}
-    target = _inside(entry.corpus, f"entries/{entry.id}") / ENTRY_FILE
-    put_file(entry.corpus / "entries", target, _entry_json(structs.replace(entry.manifest, **said)))
-    return Entry(entry.corpus, entry.id)
+    if (manifest := structs.replace(entry.manifest, **said)) != entry.manifest:
+        put_file(entry.corpus / "entries", _inside(entry.corpus, entry.id) / ENTRY_FILE, _entry_json(manifest))
+    return manifest != entry.manifest
 
 
 def _segment(text: str, what: str) -> str:

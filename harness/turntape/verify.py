@@ -97,7 +97,7 @@ class Verifier:
                 yield f"its scenario no longer makes it ({job.unsupported}); remove it"
             elif job.scenario.hash != scenario.hash:
                 yield f"its scenario has changed since it was captured; {again}"
-            elif job.expect_for(entry) != entry.expect:
+            elif job.expect_for(entry, self._corpus.config.scrub) != entry.expect:
                 yield f"its expectation differs from its scenario's; mend the scenario and {again}"
 
     def _derivation(self, entry: Entry, run: Run) -> Iterator[str]:

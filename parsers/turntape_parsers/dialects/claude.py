@@ -8,7 +8,7 @@ from msgspec import field
 
 from .._bodies import unwrap
 from .._dialect import ABSENT, Cli, Content, Dialect, Record, Shape, codes, joined, passed_over
-from .._rules import Rule
+from .._rules import INFERRED, Rule
 from .._turn import Failure, Line, Turn
 from .._verdict import AuthStatus, Usage
 from ..events import Error, RateLimit, Retry, Started, Text, Thinking, ToolCall, ToolResult, UsageReport
@@ -382,6 +382,9 @@ RULES = [
         "provider_error",
         "claude/2.1.205/stream-truncated",
         wording=r"empty or malformed response|^API Error: Failed to parse JSON",
+    ),
+    Rule(
+        "claude-says-not-json", "provider_error", INFERRED, wording=r"^API Error: (?:JSON Parse error|Unexpected token)"
     ),
 ]
 

@@ -3,7 +3,7 @@
 import re
 
 from .._bodies import unwrap
-from .._rules import Rule
+from .._rules import INFERRED, Rule
 from .._turn import Failure
 from .._verdict import Stream
 
@@ -141,4 +141,5 @@ RULES = [
     Rule(
         "codex-says-cut", "network", "codex/0.145.0/stream-idle", wording=r"stream closed before|idle timeout waiting"
     ),
+    Rule("codex-says-denied", "refused", INFERRED, wording=r"hook denied this request"),
 ]

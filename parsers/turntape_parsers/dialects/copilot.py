@@ -13,6 +13,7 @@ from ..events import Error, Retry, Started, Text, Thinking, ToolCall, ToolResult
 
 # The CLI prints this as the model's message, and exits 0 (refusal).
 _FILTERED = "The model returned no content because the response was blocked by content filtering."
+_STATUS = r"(?:^|Last error: |CAPIError: |\(HTTP )([45]\d\d)\b"
 _ABORTED = "The turn was aborted."
 
 
@@ -160,6 +161,9 @@ class SessionError(SessionEvent, tag="session.error"):
 
     def read(self, reader: "Events", line: int) -> None:
         failure, call = self.data.failure(line), reader.turn.failed_call
+        if failure.status is None and (quoted := re.search(_STATUS, failure.message or "")):
+            failure.status = int(quoted[1])  # Older releases leave the field out after retries.
+            failure.typed = call is not None and call.status == failure.status
         if reader.emit:
             reader.emit(Error(line, failure.message, failure.status))
         if self.agent_id:
@@ -258,7 +262,6 @@ _STATS = r"(?:Changes|Duration|Tokens|Requests|AI Credits|Resume) {2,}\S"
 _NOTICE = (
     r"Failed to get response from|Auth(?:entication|orization) (?:failed|error)|You.ve (?:hit|reached) your|\d{3} "
 )
-_STATUS = r"(?:^|Last error: |\(HTTP )([45]\d\d)\b"
 
 
 class Plain(Dialect):
@@ -317,6 +320,7 @@ RULES = [
         "copilot/1.0.102/prompt-tokens-exceeded",
         codes=("model_max_prompt_tokens_exceeded", "compaction_static_context_blocked"),
     ),
+    Rule("copilot-says-truncated", "network", INFERRED, wording=r"missing finish_reason"),
     Rule("copilot-context-limit", "context_overflow", INFERRED, codes=("context_limit",)),
     Rule("copilot-transport", "network", "copilot/1.0.102/connection-reset", codes=("transport",), generic=True),
     Rule(
@@ -359,7 +363,7 @@ RULES = [
         "copilot-says-cut",
         "network",
         "copilot/1.0.102/connection-refused-text",
-        wording=r"Could not connect to|missing finish_reason",
+        wording=r"Could not connect to",
     ),
 ]
 

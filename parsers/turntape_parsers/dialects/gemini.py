@@ -105,7 +105,12 @@ class Counts(Shape):
     candidates: int | None = None
 
 
+class Requests(Shape, rename="camel"):
+    total_errors: int = 0
+
+
 class ModelStats(Counts):
+    api: Requests | None = None
     tokens: Counts | None = None
 
 
@@ -115,7 +120,7 @@ class Stats(Shape):
     def read(self, reader: "Events", line: int) -> None:
         counts = {name: stats.tokens or stats for name, stats in (self.models or {}).items()}
         written = {name: used.output_tokens or used.candidates or 0 for name, used in counts.items()}
-        if not counts:
+        if not self.models:
             return
         # With routing on, `init` says `auto`, and the router's own model is listed first.
         reader.model = next((name for name in reversed(written) if written[name]), reader.model)
@@ -188,6 +193,9 @@ class Json(Events):
         self.session_id, self.turn.answer, self.turn.answer_line = summary.session_id, summary.response, line
         if summary.stats:
             summary.stats.read(self, line)
+            models = (summary.stats.models or {}).values()
+            if not summary.error and any(stats.api and stats.api.total_errors for stats in models):
+                self.turn.warn("A request failed, so the text may begin with an attempt that was given up.")
         if self.emit and summary.response and not summary.error:
             self.emit(Text(line, summary.response))
         self.end(line, summary.error.failure(line, stream) if summary.error else None)
