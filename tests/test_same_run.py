@@ -24,6 +24,7 @@ def run_of(*records, stderr=""):
         ({"user_message_uuids": ["a"]}, {"user_message_uuids": ["b"]}),
         ({"stats": {"totalLatencyMs": 0}}, {"stats": {"totalLatencyMs": 81.5}}),
         ({"resetsAt": 1798885428}, {"resetsAt": 1898885428}),
+        ({"resultLength": 92, "totalTokens": 6505}, {"resultLength": 112, "totalTokens": 6520}),
         ({"context_current_tokens": 10390}, {"context_current_tokens": 10402}),
         ({"by": {"ba21a7fb-306d-4cb4-8d3a-22e126404da8": 1}}, {"by": {"01a2d5ed-4c74-7ba2-98b7-5f938e95854a": 1}}),
         ({"text": "resets 12pm (UTC)"}, {"text": "resets Jan 5, 9:30am (UTC)"}),

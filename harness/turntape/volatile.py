@@ -6,11 +6,12 @@ from typing import Any
 
 # A scalar is volatile if its key has one of these words: `session_id`, `durationMs`, `resetsAt`.
 _KEY_WORDS = {
-    *("id", "ids", "uuid", "uuids", "pid", "port", "bytes"),
+    *("id", "ids", "uuid", "uuids", "pid", "port"),
+    *("bytes", "chars", "length"),  # of text that may hold a path or a duration
     *("at", "time", "timestamp", "date", "duration", "elapsed", "latency", "ms", "nanos", "secs", "seconds"),
 }
-# So is a count of tokens that has none of these. It is the CLI's estimate for a prompt that holds the date and paths.
-_REPORTED_TOKENS = {"input", "output", "cache", "cached", "reasoning", "thinking", "total", "max"}
+# So is a count of tokens that has none of these. It is a sum, or the CLI's estimate for a prompt with paths in it.
+_REPORTED_TOKENS = {"input", "output", "cache", "cached", "reasoning", "thinking", "max"}
 _MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(?:r?uary|ch|il|e|y|ust|t?ember|o?ber)?"
 _DAY = rf"(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? )?(?:{_MONTH} \d\d?(?:st|nd|rd|th)?|\d\d? {_MONTH})(?:,? \d{{4}})?"
 _CLOCK = r"(?:\d\d?(?::\d\d){0,2}\s?[aApP][mM]|\d\d?:\d\d:\d\d(?:\.\d+)?)"
