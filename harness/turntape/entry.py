@@ -3,6 +3,7 @@
 import hashlib
 import os
 import stat
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -207,18 +208,24 @@ class Entry:
             return None
         return classify(self.cli, self.stdout, self.stderr, self.exit_code, self.argv, self.manifest.started_at)
 
-    def _bytes(self, name: str) -> bytes:
+    def pieces(self, name: str, size: int) -> Iterator[bytes]:
+        """A stored file a piece at a time, without a look at its checksum. A `size` of -1 is all of it."""
         # A link could lead out of the corpus, and a named pipe would block the read.
         if "/" in name and (self.path / name).parent.is_symlink():
             raise self._damaged(name, "its folder is a symbolic link")
+        path = f"{self.corpus}/entries/{self.id}/{name}"
         try:
-            with open(os.open(f"{self.path}/{name}", os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb", 0) as file:
+            with open(os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb", 0) as file:
                 if not stat.S_ISREG(os.fstat(file.fileno()).st_mode):
                     raise self._damaged(name, "it is not a regular file")
-                return file.readall()
+                while piece := file.read(size):
+                    yield piece
         except OSError as error:
             cause = "it is a symbolic link" if (self.path / name).is_symlink() else error.strerror
             raise self._damaged(name, str(cause)) from None
+
+    def _bytes(self, name: str) -> bytes:
+        return b"".join(self.pieces(name, -1))
 
     def _damaged(self, name: str, cause: str) -> DamagedEntry:
         return DamagedEntry(f"{self.path / name}: {cause}")

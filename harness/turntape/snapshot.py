@@ -1,7 +1,7 @@
 """An entry's snapshot: its events and verdict as last accepted. This is the one comparison with them."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Any
@@ -15,8 +15,9 @@ from turntape_parsers import CLIS, Parser, Verdict, load_json, to_json
 from turntape_parsers.events import Event, TurnEnded
 
 # A snapshot names the event types of the turntape that wrote it, so that a later one knows which of its own are new.
-_OPENING = '{"event_types": %s,\n"events": [' % to_json(sorted(k.__struct_config__.tag for k in Event.__subclasses__()))
-_SLICE = 2**18
+_EVENT_TYPES = sorted(str(kind.__struct_config__.tag) for kind in Event.__subclasses__())
+_OPENING = f'{{"event_types": {to_json(_EVENT_TYPES)},\n"events": ['.encode()
+_PIECE = 2**18
 _MOST_CHANGES = 8
 
 
@@ -30,29 +31,35 @@ class Reading(Struct, frozen=True):
 
 def reading_of(entry: Entry) -> Reading:
     parts: list[bytes] = []
-    verdict, turns = _read(entry, parts.append)
+    verdict, turns = _read(entry, [entry.stdout], [entry.stderr], parts.append)
     return Reading(b"".join(parts), verdict, turns)
 
 
-def _read(entry: Entry, write: Callable[[bytes], object]) -> tuple[Verdict | None, list[Verdict]]:
+def _read(
+    entry: Entry, stdout: Iterable[bytes], stderr: Iterable[bytes], write: Callable[[bytes], object]
+) -> tuple[Verdict | None, list[Verdict]]:
     """Writes JSON with a line for each event, so that a diff shows the events that changed."""
-    stdout, stderr = entry.stdout, entry.stderr
-    write(_OPENING.encode())
+    write(_OPENING)
     verdict, turns, separator = None, [], b"\n"
     if entry.cli in CLIS:
         parser = Parser(entry.cli, entry.argv, entry.manifest.started_at)
-        parser.feed_stderr(stderr)
-        for start in range(0, len(stdout) + 1, _SLICE):
-            events = parser.feed(stdout[start : start + _SLICE])
-            if start + _SLICE > len(stdout):
-                events += parser.close(entry.exit_code)
+        for events in filter(None, _batches(parser, stdout, stderr, entry.exit_code)):
             turns += [event.verdict for event in events if type(event) is TurnEnded]
-            if events:
-                write(separator + _lines(events))
-                separator = b",\n"
+            write(separator)
+            write(_lines(events))
+            separator = b",\n"
         verdict = parser.verdict
     write(f'\n],\n"verdict": {to_json(verdict, indent=2)}}}\n'.encode())
     return verdict, turns
+
+
+def _batches(
+    parser: Parser, stdout: Iterable[bytes], stderr: Iterable[bytes], exit_code: int | None
+) -> Iterator[list[Event]]:
+    yield from map(parser.feed, stdout)
+    for piece in stderr:
+        parser.feed_stderr(piece)
+    yield parser.close(exit_code)
 
 
 def _lines(events: list[Event]) -> bytes:
@@ -72,13 +79,13 @@ def stored(entry: Entry) -> bytes | None:
 
 
 def accept(entry: Entry) -> None:
-    """Makes today's reading the entry's snapshot. The entry itself is not touched."""
+    """Makes today's reading the entry's snapshot. It streams, since a recording can be large."""
     path = _inside(entry)
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.{os.getpid()}")
     try:
         with partial.open("xb") as file:
-            _read(entry, file.write)
+            _read(entry, entry.pieces("stdout", _PIECE), entry.pieces("stderr", _PIECE), file.write)
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)

@@ -40,6 +40,8 @@ class Dialect:
     format: ClassVar[str]
     records: ClassVar[tuple[Any, ...]] = ()
     """None for a plain-text format."""
+    untagged: ClassVar[type[Record] | None] = None
+    """The type of a record that has no type field, if the dialect has such."""
     content_prefixes: ClassVar[tuple[bytes, ...]] = ()
     """How the records begin that only make events. They cannot touch a verdict, so with events off they are skipped."""
     blocks: ClassVar[frozenset[Block]] = frozenset()
@@ -61,10 +63,6 @@ class Dialect:
     @staticmethod
     def owns(record: dict[str, Any]) -> bool:
         """Whether this record can only be of this dialect."""
-        return False
-
-    def read_untagged(self, record: dict[str, Any], line: int) -> bool:
-        """Reads a record that has no type field, if the dialect has those."""
         return False
 
     def conclude(self, text: str, diagnostics: Callable[[], list[Line]], exit_code: int | None) -> None:

@@ -3,6 +3,7 @@
 import re
 from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from io import BytesIO
 from typing import Any, Union
@@ -88,6 +89,10 @@ class RecordReader(Framer):
             self._read_json(line, number)
             self._reader.turn = turn
             return
+        if self._reader.untagged and self._recognised and line.startswith(b'{"id":'):
+            with suppress(ValueError, RecursionError):
+                msgspec.json.decode(line, type=self._reader.untagged).read(self._reader, number)
+                return
         line = without_escapes(line).rstrip()
         if line in (b"{", b"["):
             self._drop_document()
@@ -136,13 +141,15 @@ class RecordReader(Framer):
         return True
 
     def _read_record(self, record: dict[str, Any], number: int) -> bool:
-        typed, changed = salvaged(record, record_type(self._reader.records, Any))
-        if changed and typed is not None:
-            self._reader.unknown(record, number)
-        if typed is not None:
-            typed.read(self._reader, number)
-        elif not self._reader.read_untagged(record, number):
+        reader = self._reader
+        typed, changed = salvaged(record, record_type(reader.records, Any))
+        if typed is None and reader.untagged and reader.owns(record):
+            typed, changed = salvaged(record, reader.untagged)
+        if typed is None:
             return False
+        if changed:
+            reader.unknown(record, number)
+        typed.read(reader, number)
         self._recognised = True
         return True
 

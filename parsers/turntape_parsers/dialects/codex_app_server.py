@@ -144,13 +144,15 @@ class UsageUpdated(Notification[Content], tag="thread/tokenUsage/updated"):
         if totals := params.token_usage:
             thread = reader.thread
             thread.total = totals.total
-            thread.before = thread.before or thread.total - totals.last
-            reader.turn.usage = (thread.total - thread.before).normalised()
+            thread.before = thread.before or totals.total - totals.last
 
 
 class LimitsUpdated(Notification[Content], tag="account/rateLimits/updated"):
     def apply(self, reader: "AppServer", params: Params[Any], line: int) -> None:
-        limits = params.rate_limits or Windows()
+        limits = params.rate_limits
+        if not (limits and (limits.primary or limits.secondary)):
+            reader.resets_at = None
+            return
         windows = {name: window for name in ("primary", "secondary") if (window := getattr(limits, name))}
         spent = [window.resets_at for window in windows.values() if window.used_percent >= 100 and window.resets_at]
         reader.resets_at = max(spent, default=None)
@@ -186,7 +188,9 @@ class TurnCompleted(Notification[Content], tag="turn/completed"):
         if params.turn is None:
             reader.unknown({"method": "turn/completed"}, line)
             return
-        failure = None
+        failure, total, before = None, reader.thread.total, reader.thread.before
+        if total and before and total is not before:
+            reader.turn.usage = (total - before).normalised()
         if params.turn.status != "completed":
             failure = (params.turn.error or Problem()).failure(line)
             failure.codes += (params.turn.status,)
@@ -196,6 +200,42 @@ class TurnCompleted(Notification[Content], tag="turn/completed"):
             if reader.turn.usage:
                 reader.emit(UsageReport(line, reader.turn.usage))
         reader.end(line, failure)
+
+
+class Named(Shape):
+    id: str
+
+
+class Outcome(Shape):
+    thread: Named | None = None
+    model: str | None = None
+
+
+class Refusal(Shape):
+    code: int | None = None
+    message: str | None = None
+
+
+class Reply(Record):
+    """The answer to one of the caller's requests."""
+
+    id: int | str | None
+    method: None = None
+    """A request from the server has an id too."""
+    result: Outcome | None = None
+    error: Refusal | None = None
+
+    def read(self, reader: "AppServer", line: int) -> None:
+        if self.result and self.result.thread and self.result.model:
+            reader.opened(self.result.thread.id, self.result.model, line)
+        elif self.error:
+            failure = failure_of(self.error.message, line)
+            failure.codes += ("rpc-invalid",) if self.error.code in (-32600, -32601, -32602) else ()
+            # It explains a run in which no turn follows. A turn's own end overrides it.
+            if not reader.turn.end:
+                reader.turn.failure = failure
+            if reader.emit:
+                reader.emit(Error(line, failure.message))
 
 
 class Thread(Struct):
@@ -219,7 +259,9 @@ class AppServer(Items):
         *(TurnStarted, ItemStarted, TextDelta, ThinkingDelta, ItemCompleted, UsageUpdated, LimitsUpdated, Notice),
         *(Warned, Rerouted, TurnCompleted, *passed_over(*_PASSED_OVER, field="method")),
     )
+    untagged = Reply
     content_prefixes = (
+        b'{"method":"thread/sta',  # started, status/changed
         b'{"method":"item/agentMessage/delta"',
         b'{"method":"item/reasoning/',
         b'{"method":"item/commandExecution/outputDelta"',
@@ -235,7 +277,9 @@ class AppServer(Items):
 
     @staticmethod
     def owns(record: dict[str, Any]) -> bool:
-        return "type" not in record and ({"method", "params"} <= record.keys() or {"id", "result"} <= record.keys())
+        if "method" in record:
+            return "params" in record
+        return "type" not in record and "id" in record and ("result" in record or "error" in record)
 
     def is_callers(self, thread_id: str | None) -> bool:
         """A subagent has a thread too, which no reply to the caller ever named."""
@@ -243,30 +287,19 @@ class AppServer(Items):
 
     def attend(self, thread_id: str | None) -> bool:
         """Switches to a thread of the caller's, since the turns of several may interleave."""
-        if thread_id != self.session_id and thread_id in self._threads:
+        if thread_id == self.session_id:
+            return True
+        if thread_id in self._threads:
             self.thread.turn = self.turn
             self.session_id, self.thread = thread_id, self._threads[thread_id]
             self.turn = self.thread.turn
         return self.is_callers(thread_id)
 
-    def read_untagged(self, record: dict[str, Any], line: int) -> bool:
-        """A reply to one of the caller's requests."""
-        if "method" in record or "id" not in record:
-            return False
-        result, error = record.get("result"), record.get("error")
-        thread = result.get("thread") if isinstance(result, dict) and "model" in result else None
-        if isinstance(result, dict) and isinstance(thread, dict) and isinstance(thread_id := thread.get("id"), str):
-            self._threads.setdefault(thread_id, Thread() if self._threads else Thread(self.turn))
-            self.attend(thread_id)
-            self.turn.failure, self.model = None if not self.turn.end else self.turn.failure, str(result["model"])
-            if self.emit:
-                self.emit(Started(line, thread_id, self.model))
-        elif isinstance(error, dict):
-            failure = failure_of(next(iter(codes(error.get("message"))), None), line)
-            failure.codes += ("rpc-invalid",) if error.get("code") in (-32600, -32601, -32602) else ()
-            # It explains a run in which no turn follows. A turn's own end overrides it.
-            if not self.turn.end:
-                self.turn.failure = failure
-            if self.emit:
-                self.emit(Error(line, failure.message))
-        return True
+    def opened(self, thread_id: str, model: str, line: int) -> None:
+        self._threads.setdefault(thread_id, Thread() if self._threads else Thread(self.turn))
+        self.attend(thread_id)
+        self.model = model
+        if not self.turn.end:
+            self.turn.failure = None  # An earlier request was refused, and the caller has recovered.
+        if self.emit:
+            self.emit(Started(line, thread_id, model))

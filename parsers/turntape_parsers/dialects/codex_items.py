@@ -2,6 +2,8 @@
 
 from typing import Any, Generic
 
+from msgspec.structs import astuple
+
 from .._dialect import ABSENT, Content, Dialect, Shape, joined
 from .._verdict import Usage
 from ..events import ToolCall, ToolResult
@@ -21,8 +23,8 @@ class Counts(Shape):
         return Usage(uncached, self.output_tokens, read, written, self.reasoning_output_tokens)
 
     def __sub__(self, other: "Counts") -> "Counts":
-        pairs = ((getattr(self, name), getattr(other, name)) for name in self.__struct_fields__)
-        return Counts(*(mine and mine - (theirs or 0) for mine, theirs in pairs))
+        pairs = zip(astuple(self), astuple(other), strict=True)
+        return Counts(*[mine and mine - (theirs or 0) for mine, theirs in pairs])
 
 
 class Item(Shape, Generic[Content]):

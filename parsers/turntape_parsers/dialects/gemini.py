@@ -118,14 +118,16 @@ class Stats(Shape):
     models: dict[str, ModelStats] | None = None
 
     def read(self, reader: "Events", line: int) -> None:
-        counts = {name: stats.tokens or stats for name, stats in (self.models or {}).items()}
-        written = {name: used.output_tokens or used.candidates or 0 for name, used in counts.items()}
         if not self.models:
             return
-        # With routing on, `init` says `auto`, and the router's own model is listed first.
-        reader.model = next((name for name in reversed(written) if written[name]), reader.model)
-        uncached, cached = (sum(getattr(used, key) or 0 for used in counts.values()) for key in ("input", "cached"))
-        reader.turn.usage = usage = Usage(uncached, sum(written.values()), cached)
+        uncached = cached = written = 0
+        for name, stats in self.models.items():
+            used = stats.tokens or stats
+            uncached, cached = uncached + (used.input or 0), cached + (used.cached or 0)
+            if output := used.output_tokens or used.candidates:
+                # With routing on, `init` says `auto`, and the router's own model is listed first.
+                written, reader.model = written + output, name
+        reader.turn.usage = usage = Usage(uncached, written, cached)
         if reader.emit:
             reader.emit(UsageReport(line, usage))
 
@@ -167,39 +169,37 @@ class Events(Dialect):
             _add_dump(failure, diagnostics())
 
 
-class Summary(Shape):
+class Summary(Record):
     session_id: str | None = None
     response: str | None = None
     error: Problem | None = None
     stats: Stats | None = None
 
+    def read(self, reader: "Events", line: int, stream: Stream = "stdout") -> None:
+        turn = reader.turn
+        if self.response is None and self.error is None:
+            turn.unknown_line = line
+            return
+        reader.session_id, turn.answer, turn.answer_line = self.session_id, self.response, line
+        if self.stats:
+            self.stats.read(reader, line)
+            if not self.error and any(
+                used.api and used.api.total_errors for used in (self.stats.models or {}).values()
+            ):
+                turn.warn("A request failed, so the text may begin with an attempt that was given up.")
+        if reader.emit and self.response and not self.error:
+            reader.emit(Text(line, self.response))
+        reader.end(line, self.error.failure(line, stream) if self.error else None)
+
 
 class Json(Events):
     format = "json"
+    untagged = Summary
 
     @staticmethod
     def owns(record: dict[str, Any]) -> bool:
-        return "type" not in record and (
-            {"response", "stats"} <= record.keys() or {"session_id", "error"} <= record.keys()
-        )
-
-    def read_untagged(self, record: dict[str, Any], line: int, stream: Stream = "stdout") -> bool:
-        try:
-            summary = msgspec.convert(record, Summary)
-        except ValueError:
-            return False
-        if summary.response is None and summary.error is None:
-            return False
-        self.session_id, self.turn.answer, self.turn.answer_line = summary.session_id, summary.response, line
-        if summary.stats:
-            summary.stats.read(self, line)
-            models = (summary.stats.models or {}).values()
-            if not summary.error and any(stats.api and stats.api.total_errors for stats in models):
-                self.turn.warn("A request failed, so the text may begin with an attempt that was given up.")
-        if self.emit and summary.response and not summary.error:
-            self.emit(Text(line, summary.response))
-        self.end(line, summary.error.failure(line, stream) if summary.error else None)
-        return True
+        keys = record.keys()
+        return "type" not in keys and len(keys & {"session_id", "response", "stats", "error"}) > 1
 
     def conclude(self, text: str, diagnostics: Callable[[], list[Line]], exit_code: int | None) -> None:
         if not self.turn.end:  # On most failures the object ends stderr instead (credential-rejected-json).
@@ -207,9 +207,9 @@ class Json(Events):
             start = next((index for index in reversed(range(len(lines))) if lines[index].text == "{"), len(lines))
             end = next((index for index in range(start, len(lines)) if lines[index].text == "}"), 0)
             with suppress(ValueError):
-                record = load_json("\n".join(line.text for line in lines[start : end + 1]))
-                if isinstance(record.get("error"), dict):
-                    self.read_untagged(record, lines[start].number, lines[start].stream)
+                summary = msgspec.convert(load_json("\n".join(line.text for line in lines[start : end + 1])), Summary)
+                if summary.error:
+                    summary.read(self, lines[start].number, lines[start].stream)
         super().conclude(text, diagnostics, exit_code)
 
 
