@@ -40,7 +40,9 @@ def matches_the_models_words(entry):
 
 def splits_lines_as_str_does(entry):
     stdout = "\n".join(entry.stdout.decode(errors="replace").splitlines()).encode()
-    return to_builtins(classify(entry.cli, stdout, entry.stderr, entry.exit_code, entry.argv, entry.manifest.started_at))
+    return to_builtins(
+        classify(entry.cli, stdout, entry.stderr, entry.exit_code, entry.argv, entry.manifest.started_at)
+    )
 
 
 def takes_a_heartbeat_for_a_refusal(entry):

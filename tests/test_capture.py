@@ -10,8 +10,8 @@ import time
 import pytest
 
 from turntape.corpus import Corpus
-from turntape.install import KEPT_RELEASES
-from turntape.pins import pins_of
+from turntape.scripted.install import KEPT_RELEASES
+from turntape.scripted.pins import pins_of
 
 CLI = """
 import json, os, sys, time, urllib.request, uuid
@@ -31,7 +31,7 @@ import json, os, pathlib, sys
 assert sys.argv[1] == "install" and "--ignore-scripts" in sys.argv
 prefix = pathlib.Path(sys.argv[sys.argv.index("--prefix") + 1])
 place = "node_modules/@openai/codex-linux-x64"
-program = prefix / place / "vendor/target/bin/codex"
+program = prefix / place / f"vendor/{os.uname().machine.replace('arm64', 'aarch64')}-any-{sys.platform}/bin/codex"
 program.parent.mkdir(parents=True), (prefix / "npm").mkdir()
 program.write_text(os.environ["PROGRAM"]), program.chmod(0o755)
 (prefix / "package-lock.json").write_text(json.dumps({"packages": {place: {"integrity": os.environ["INTEGRITY"]}}}))
@@ -101,6 +101,16 @@ def test_a_scenario_whose_notes_are_scrubbed_stays_unchanged_and_verifies(turnta
     assert captured(turntape, env, "mine", "--stale") == {"mine": ("unchanged", None)}
     assert not any(b"ACME-12" in data or b"lovelace" in data for data in files(tmp_path / "corpus/entries").values())
     assert turntape("verify").returncode == 0
+
+
+def test_a_changed_expectation_reaches_its_entry_without_a_run(turntape, env, scenario, tmp_path):
+    scenario("mine")
+    captured(turntape, env, "mine")
+    stdout = Corpus.open(start=tmp_path).own()[0].stdout
+    scenario("mine", "expect.status = false")
+    assert captured(turntape, env, "mine", "--stale")["mine"][0] == "changed"
+    (entry,) = Corpus.open(start=tmp_path).own()
+    assert (entry.expect, entry.stdout) == ({"kind": "ok", "status": None}, stdout)
 
 
 def test_capture_checks_the_steps_ends_a_hang_and_goes_on(turntape, env, scenario, tmp_path):

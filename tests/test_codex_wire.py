@@ -5,8 +5,8 @@ from http.client import HTTPConnection
 
 import pytest
 
-from turntape.scenario import Script, Step, Tokens, Tool
-from turntape.upstream import Upstream
+from turntape.scripted.scenario import Script, Step, Tokens, Tool
+from turntape.scripted.upstream import Upstream
 from turntape.wires.responses import Responses
 
 

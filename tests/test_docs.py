@@ -18,7 +18,7 @@ def examples(page):
     return re.findall(r"(?ms)^```(sh|python)\n(.*?)^```$", page.read_text())
 
 
-@pytest.mark.parametrize("page", filter(examples, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*filter(examples, PAGES)], ids=lambda page: page.name)
 def test_the_examples_of_a_page_run(page, tmp_path):
     env = {**os.environ, "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
     for language, code in examples(page):

@@ -23,7 +23,7 @@ def start(tmp_path):
 
     def run(script, *options, setup="", **pipes):
         code = (
-            "import resource, signal; from turntape import process; from turntape.cli import main\n"
+            "import resource, signal; from turntape.recording import process; from turntape.cli import main\n"
             "for number in (signal.SIGINT, signal.SIGHUP): signal.signal(number, signal.SIG_DFL)\n"
             f"{setup}\nmain()"
         )

@@ -1,5 +1,6 @@
 """The plugin, from a user's project that has no conftest."""
 
+import os
 import subprocess
 import sys
 from textwrap import dedent
@@ -21,7 +22,8 @@ def project(tmp_path):
         (tmp_path / "test_mine.py").write_text(PRELUDE + dedent(source))
         command = [sys.executable, "-B", "-m", "pytest", "-q", "-W", "error", "-p", "no:hypothesispytest", *args]
         command.append(f"--basetemp={tmp_path / '.tmp'}")
-        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=300)
+        env = {name: value for name, value in os.environ.items() if not name.startswith("PYTEST_")}
+        return subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, text=True, timeout=300)
 
     return run
 

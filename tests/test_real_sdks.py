@@ -11,13 +11,15 @@ from pathlib import Path
 import pytest
 
 from turntape.corpus import Corpus
-from turntape.install import cache_folder
+from turntape.scripted.install import cache_folder
 from turntape.standin import write_stand_in
 
 SDKS = Path(__file__).parent.parent / ".venv/sdks"
 CLIENTS = Path(__file__).with_name("sdk_clients")
 CLAUDE, CODEX = "claude/2.1.358", "codex/0.177.4"
-ISOLATED = "import os, sys; from turntape.isolation import isolate; isolate(); os.execv(sys.argv[1], sys.argv[1:])"
+ISOLATED = (
+    "import os, sys; from turntape.scripted.isolation import isolate; isolate(); os.execv(sys.argv[1], sys.argv[1:])"
+)
 
 
 @pytest.fixture

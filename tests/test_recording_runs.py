@@ -15,7 +15,7 @@ import pytest
 
 from turntape.corpus import Corpus
 from turntape.entry import Entry
-from turntape.process import tape
+from turntape.recording.process import tape
 
 
 @pytest.fixture(autouse=True)

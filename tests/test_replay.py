@@ -74,7 +74,9 @@ def test_an_update_mends_the_snapshot_and_leaves_entries_alone(way, turntape, co
     assert failed.returncode == 1
     assert 'verdict.text: "something else" -> "It printed hello."' in failed.stdout
 
-    done = turntape("replay", "--update") if way == "command" else by_pytest(tmp_path, "--snapshot-update", "-k", "tool")
+    done = (
+        turntape("replay", "--update") if way == "command" else by_pytest(tmp_path, "--snapshot-update", "-k", "tool")
+    )
     assert done.returncode == 0, done.stdout
     assert entry.snapshot_path.read_bytes() == accepted
     assert other.snapshot_path.exists()

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from made_runs import edited
+from turntape.comparison.shape import same_run
 from turntape.run import Run, untimed
-from turntape.shape import same_run
 
 
 def run_of(*records, stderr=""):

@@ -6,11 +6,11 @@ import json
 
 import pytest
 
-from turntape import process
 from turntape.corpus import Corpus
 from turntape.entry import Entry
 from turntape.errors import TurntapeError
-from turntape.saved_entry import add
+from turntape.recording import process
+from turntape.recording.saved_entry import add
 from turntape.saved_log import read_saved
 from turntape_parsers import CLIS, classify
 

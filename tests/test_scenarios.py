@@ -5,11 +5,11 @@ import pytest
 
 from turntape.corpus import Corpus
 from turntape.errors import TurntapeError
-from turntape.jobs import plan
-from turntape.pins import pins_of
 from turntape.profiles import profile_of
-from turntape.scenario import Script, Step
-from turntape.upstream import Upstream
+from turntape.scripted.jobs import plan
+from turntape.scripted.pins import pins_of
+from turntape.scripted.scenario import Script, Step
+from turntape.scripted.upstream import Upstream
 
 GOOD = 'description = "Mine."\nsteps = [{ say = "Hi." }]\nexpect = { kind = "ok", text = "Hi." }\n'
 
@@ -87,10 +87,15 @@ def test_a_clis_file_and_overrides_refine_the_neutral_scenario(write, tmp_path):
     write("corpus/scenarios/mine.toml", GOOD + 'formats = ["default", "text"]')
     write(
         "corpus/scenarios/claude/mine.toml",
-        'expect = { status = false }\n[[override]]\nversions = ">2.1.205"\nformat = "text"\nexpect = { kind = "failed" }',
+        "expect = { status = false }\n"
+        '[[override]]\nversions = ">2.1.205"\nformat = "text"\nexpect = { kind = "failed" }',
     )
     found = {name: job.scenario.expect for name, job in jobs(tmp_path).items()}
-    assert found["claude/2.1.205/mine-text"] == found["claude/2.1.358/mine"] == {"kind": "ok", "text": "Hi.", "status": None}
+    assert (
+        found["claude/2.1.205/mine-text"]
+        == found["claude/2.1.358/mine"]
+        == {"kind": "ok", "text": "Hi.", "status": None}
+    )
     assert found["claude/2.1.358/mine-text"] == {"kind": "failed"}
     assert jobs(tmp_path, "codex")["codex/0.145.0/mine"].scenario.expect == {"kind": "ok", "text": "Hi."}
 

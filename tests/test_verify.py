@@ -35,8 +35,8 @@ def test_the_checkouts_corpus_and_provenance_page_verify(turntape):
 
 
 def test_every_scenario_has_its_entry_on_every_pin(bundled):
-    from turntape.jobs import plan
-    from turntape.pins import pins_of
+    from turntape.scripted.jobs import plan
+    from turntape.scripted.pins import pins_of
 
     planned = {job.id for pin in pins_of(bundled) for job in plan(bundled, pin) if not job.unsupported}
     assert planned == {entry.id for entry in bundled.entries()}

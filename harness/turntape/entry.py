@@ -99,6 +99,15 @@ def checksum(data: bytes) -> str:
     return "sha256:" + hashlib.sha256(data).hexdigest()
 
 
+def inside(corpus: Path, relative: str) -> str:
+    """A path below the corpus with no symbolic link on the way, since one could lead out of it."""
+    path = str(corpus)
+    for part in relative.split("/"):
+        if os.path.islink(path := f"{path}/{part}"):  # noqa: PTH114  (pathlib would take a third of a replay's time)
+            raise DamagedEntry(f"{path} is a symbolic link, which could lead out of the corpus.")
+    return path
+
+
 @dataclass(frozen=True, repr=False)
 class Entry:
     """A folder of a corpus. Its files are read when asked for, and raise `DamagedEntry` if they cannot be."""

@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from turntape.entry import Entry
+from turntape.entry import Entry, inside
 from turntape.errors import DamagedEntry
 from turntape_parsers import CLIS, Parser, Verdict, load_json, to_json
 from turntape_parsers.events import Event, TurnEnded
@@ -71,7 +71,8 @@ def _lines(events: list[Event]) -> bytes:
 
 def stored(entry: Entry) -> bytes | None:
     try:
-        return _inside(entry).read_bytes()
+        with open(_path(entry), "rb", 0) as file:
+            return file.readall()
     except FileNotFoundError:
         return None
     except OSError as error:
@@ -80,7 +81,7 @@ def stored(entry: Entry) -> bytes | None:
 
 def accept(entry: Entry) -> None:
     """Makes today's reading the entry's snapshot. It streams, since a recording can be large."""
-    path = _inside(entry)
+    path = Path(_path(entry))
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.{os.getpid()}")
     try:
@@ -152,8 +153,5 @@ def _short(value: Any) -> str:
     return text if len(text) <= 80 else f"{text[:80]}..."
 
 
-def _inside(entry: Entry) -> Path:
-    path = entry.snapshot_path
-    if any(part.is_symlink() for part in (path, *path.parents[:3])):
-        raise DamagedEntry(f"{path}: a symbolic link could lead out of the corpus")
-    return path
+def _path(entry: Entry) -> str:
+    return inside(entry.corpus, f"snapshots/{entry.id}.json")

@@ -14,7 +14,7 @@ from msgspec import Struct, structs
 
 import turntape_parsers as parsers
 from turntape.atomic import put_file, put_folder
-from turntape.entry import ENTRY_FILE, FORMAT, NAME, SEGMENT, TIMELINE_FILE, Entry, Manifest, Notes, checksum
+from turntape.entry import ENTRY_FILE, FORMAT, NAME, SEGMENT, TIMELINE_FILE, Entry, Manifest, Notes, checksum, inside
 from turntape.errors import TurntapeError
 from turntape.run import Run
 from turntape.scrub import Scrubber, Surroundings
@@ -83,8 +83,8 @@ def draft(cli: str, version: str, name: str, run: Run, notes: Notes, surrounding
 
 def check_free(corpus_root: Path, new_id: str, *, replace: bool = False) -> None:
     """Raises what `write` would, so that nobody pays for a run that cannot be kept."""
-    target = _inside(corpus_root, f"entries/{new_id}")
-    _inside(corpus_root, f"snapshots/{new_id}.json")
+    target = Path(inside(corpus_root, f"entries/{new_id}"))
+    inside(corpus_root, f"snapshots/{new_id}.json")
     if target.exists() and not replace:
         raise EntryExists(new_id)
     for folder in (corpus_root / "entries", target.parent):
@@ -114,7 +114,11 @@ def rewrite_notes(entry: Entry, notes: Notes, surroundings: Surroundings) -> boo
     notes = _scrubbed(notes, Scrubber(surroundings))
     said = {key: getattr(notes, key) for key in Notes.__struct_fields__ if key not in ("platform", "isolation")}
     if (manifest := structs.replace(entry.manifest, **said)) != entry.manifest:
-        put_file(entry.corpus / "entries", _inside(entry.corpus, entry.id) / ENTRY_FILE, _entry_json(manifest))
+        put_file(
+            entry.corpus / "entries",
+            Path(inside(entry.corpus, f"entries/{entry.id}/{ENTRY_FILE}")),
+            _entry_json(manifest),
+        )
     return manifest != entry.manifest
 
 
@@ -125,15 +129,6 @@ def _segment(text: str, what: str) -> str:
             f"Start with a letter or digit, and use up to {_LONGEST_SEGMENT} of those and . _ + -"
         )
     return text
-
-
-def _inside(corpus_root: Path, relative: str) -> Path:
-    path = corpus_root
-    for part in relative.split("/"):
-        path /= part
-        if path.is_symlink():
-            raise TurntapeError(f"{path} is a symbolic link, which could lead out of the corpus.")
-    return path
 
 
 def _scrubbed(notes: Notes, scrubber: Scrubber) -> Notes:

@@ -6,16 +6,16 @@ from functools import cache
 from msgspec import Struct, to_builtins
 
 from turntape import provenance
+from turntape.comparison.shape import same_run
 from turntape.corpus import Corpus
-from turntape.derive import edited
 from turntape.entry import ENTRY_FILE, Entry
 from turntape.errors import TurntapeError
 from turntape.expect import mistake_in, unmet
-from turntape.jobs import Job, plan
-from turntape.pins import pins_of
 from turntape.run import Run
+from turntape.scripted.derive import edited
+from turntape.scripted.jobs import Job, plan
+from turntape.scripted.pins import pins_of
 from turntape.scrub import find_leaks
-from turntape.shape import same_run
 from turntape_parsers import CLIS
 
 
@@ -119,11 +119,12 @@ class Verifier:
         release = derived.id.removesuffix(derived.name)
         for other in self._entries.values():
             try:
-                if other.id.startswith(release) and other.manifest.provenance.kind == "captured":
-                    if other.exit_code == derived.exit_code and not unmet(
-                        derived.expect, to_builtins(other.verdict() or {})
-                    ):
-                        yield other
+                if (
+                    other.id.startswith(release)
+                    and (other.manifest.provenance.kind, other.exit_code) == ("captured", derived.exit_code)
+                    and not unmet(derived.expect, to_builtins(other.verdict() or {}))
+                ):
+                    yield other
             except TurntapeError:
                 continue  # It is reported under its own id.
 

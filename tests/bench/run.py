@@ -39,11 +39,21 @@ def row(what, figure, target="", holds=True):
 
 
 def faster(what, ours, peer, target):
-    row(what, f"{peer / ours:5.1f}x  ({ours * 1e3:.4g} ms, peer {peer * 1e3:.4g} ms)", f">= {target}x", peer >= target * ours)
+    row(
+        what,
+        f"{peer / ours:5.1f}x  ({ours * 1e3:.4g} ms, peer {peer * 1e3:.4g} ms)",
+        f">= {target}x",
+        peer >= target * ours,
+    )
 
 
 def within(what, ours, peer, target):
-    row(what, f"{ours / peer:5.2f}x  ({ours * 1e3:.4g} ms, peer {peer * 1e3:.4g} ms)", f"<= {target}x", ours <= target * peer)
+    row(
+        what,
+        f"{ours / peer:5.2f}x  ({ours * 1e3:.4g} ms, peer {peer * 1e3:.4g} ms)",
+        f"<= {target}x",
+        ours <= target * peer,
+    )
 
 
 def run(*command, allowed=(0,), **options):
@@ -156,7 +166,8 @@ PLUGIN = "import pytest\n\n@pytest.mark.turntape\ndef test_entry(entry):\n    pa
 
 
 def corpus(folder):
-    pytest = (sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider")
+    # The search for unused snapshots takes quadratic time, and would flatter replay.
+    pytest = (sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", "--snapshot-disable-unused")
     commands = {
         "replay": (TURNTAPE, "replay"),
         "verify": (TURNTAPE, "verify"),
@@ -173,7 +184,9 @@ def corpus(folder):
         (project / "test_syrupy.py").write_text(SYRUPY)
         (project / "test_plugin.py").write_text(PLUGIN)
         run(*pytest, "test_syrupy.py", "--snapshot-update", cwd=project)
-        ours, peer = (partial(run, *command, cwd=project) for command in (commands["replay"], (*pytest, "test_syrupy.py")))
+        ours, peer = (
+            partial(run, *command, cwd=project) for command in (commands["replay"], (*pytest, "test_syrupy.py"))
+        )
         faster(f"replay, {times} x the corpus, beside syrupy", *best(ours, peer, rounds=3 if times == 1 else 1), 3)
         for name, command in commands.items():
             seconds[name, times] = best(partial(run, *command, allowed=(0, 1), cwd=project), rounds=2)[0]

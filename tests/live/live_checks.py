@@ -1,9 +1,9 @@
 """What both live suites ask of a run."""
 
+from turntape.comparison.shape import Shape
 from turntape.drift import Drift, formats
 from turntape.drift.findings import Findings
 from turntape.drift.releases import shape_of
-from turntape.shape import Shape
 from turntape.terminal import printable
 from turntape_parsers import Parser
 from turntape_parsers.events import Text, TurnEnded

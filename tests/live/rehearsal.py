@@ -13,10 +13,10 @@ from pathlib import Path
 from hosted_cases import ABOUT_LIMITS, BAD_KEY, CASES, COUNTING, HELLO, NO_SUCH_MODEL, SERVICES
 
 from turntape.corpus import Corpus
-from turntape.install import install, resolve
 from turntape.profiles import profile_of
-from turntape.scenario import Scenario, Script, Step, sources
-from turntape.stage import staged
+from turntape.scripted.install import install, resolve
+from turntape.scripted.scenario import Scenario, Script, Step, sources
+from turntape.scripted.stage import staged
 
 
 def answer_like_a_service(upstream, pin):

@@ -40,8 +40,8 @@ def command(
       turntape add weekly-limit --cli claude --cli-version 2.1.205 --source "our nightly job" \\
         --exit-code 1 --expect exhausted run.log
     """
-    from turntape import review
-    from turntape.saved_entry import add
+    from turntape.recording import review
+    from turntape.recording.saved_entry import add
 
     entry = review.reviewed(add(corpus, name, stdout, argv=tail, **options))
     if as_json:

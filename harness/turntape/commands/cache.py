@@ -16,7 +16,7 @@ def command(clear: bool, as_json: bool) -> None:
     Example:
       turntape cache --clear
     """
-    from turntape.install import cache_folder, cached, remove
+    from turntape.scripted.install import cache_folder, cached, remove
 
     sizes = {}
     for folder in cached():

@@ -36,10 +36,10 @@ def command(
     Example:
       turntape capture claude@2.1.358 spent-window 'throttled*'
     """
-    from turntape.capture import capture
-    from turntape.install import resolve
-    from turntape.jobs import plan
-    from turntape.pins import add_pin, pins_of
+    from turntape.scripted.capture import capture
+    from turntape.scripted.install import resolve
+    from turntape.scripted.jobs import plan
+    from turntape.scripted.pins import add_pin, pins_of
 
     chosen = resolve(corpus, release)
     pinned = pins_of(corpus, chosen.cli)

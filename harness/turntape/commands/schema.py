@@ -14,7 +14,7 @@ def command(name: str) -> None:
       turntape schema verdict
     """
     from turntape.entry import Manifest
-    from turntape.scenario import ScenarioFile
+    from turntape.scripted.scenario import ScenarioFile
     from turntape_parsers import Verdict
 
     model = {"entry": Manifest, "scenario": ScenarioFile, "verdict": Verdict}[name]

@@ -16,8 +16,8 @@ from msgspec import structs
 from turntape.conform.judging import Outcome, judged, printed_object
 from turntape.entry import Entry
 from turntape.errors import DamagedEntry, TurntapeError
-from turntape.process import NotStored, tape
 from turntape.profiles import profile_of
+from turntape.recording.process import NotStored, tape
 from turntape.run import Run
 from turntape.standin import Call, Playback, StandIn, write_guards, write_stand_in
 from turntape_parsers import CLIS

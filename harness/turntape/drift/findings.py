@@ -5,10 +5,10 @@ from typing import Any, Literal, get_args
 
 from msgspec import Struct
 
+from turntape.comparison.shape import Difference, Shape, Step, Trail, differences, place
+from turntape.comparison.volatile import steady_text
 from turntape.drift.reading import Reading
 from turntape.drift.wording import edits, examples, paired
-from turntape.shape import Difference, Shape, Step, Trail, differences, place
-from turntape.volatile import steady_text
 
 Level = Literal["verdict", "exit", "removed", "changed", "added", "known"]
 LEVELS: tuple[Level, ...] = get_args(Level)

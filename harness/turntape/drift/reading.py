@@ -5,9 +5,9 @@ from typing import Any
 
 from msgspec import structs
 
-from turntape.records import pieces, tags
+from turntape.comparison.records import pieces, tags
+from turntape.comparison.shape import Trail, parsed, step_to
 from turntape.run import STREAMS, Run
-from turntape.shape import Trail, parsed, step_to
 from turntape_parsers import CLIS, to_json
 from turntape_parsers.events import Unknown, Unreadable
 

@@ -9,11 +9,11 @@ from pathlib import Path
 from msgspec import Struct
 
 from turntape import __version__
+from turntape.comparison.shape import Shape
 from turntape.corpus import Corpus, release_order
 from turntape.drift.findings import LEVELS, Finding, Findings, Level
 from turntape.entry import Entry, checksum
 from turntape.errors import TurntapeError, did_you_mean
-from turntape.shape import Shape
 from turntape.terminal import progress
 
 
@@ -41,8 +41,8 @@ class _Side:
 
 def versions_named(corpus: Corpus, old: str, new: str) -> tuple[str, str, str]:
     """The CLI and two versions. A CLI alone is its newest release in the corpus, and NEW may leave the CLI out."""
-    from turntape.install import resolve
-    from turntape.pins import pins_of
+    from turntape.scripted.install import resolve
+    from turntape.scripted.pins import pins_of
 
     cli = old.partition("@")[0]
     if "@" not in new and (new == "latest" or new[:1].isdigit()):
@@ -99,10 +99,10 @@ def shape_of(entry: Entry) -> Shape:
 
 
 def _captured(corpus: Corpus, spec: str, names: Sequence[str], adopt: bool, fresh: bool, workers: int | None) -> _Side:
-    from turntape.capture import capture
-    from turntape.install import install, resolve
-    from turntape.jobs import plan
-    from turntape.pins import add_pin, pins_of
+    from turntape.scripted.capture import capture
+    from turntape.scripted.install import install, resolve
+    from turntape.scripted.jobs import plan
+    from turntape.scripted.pins import add_pin, pins_of
 
     pin = resolve(corpus, spec)
     jobs = [job for job in plan(corpus, pin) if not job.unsupported and (adopt or not job.scenario.base)]

@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import product
 from typing import Any
 
-from turntape.volatile import steady_text
+from turntape.comparison.volatile import steady_text
 from turntape_parsers import to_json
 
 _WIDTH = 200

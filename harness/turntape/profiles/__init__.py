@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from turntape.errors import TurntapeError, Unsupported, did_you_mean
 from turntape.flags import value_of
-from turntape.scenario import Script
+from turntape.scripted.scenario import Script
 from turntape.wires import Wire
 from turntape_parsers import CLIS
 

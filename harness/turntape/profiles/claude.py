@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from turntape.profiles import Dialogue, Profile, Site
-from turntape.scenario import Script
+from turntape.scripted.scenario import Script
 from turntape.wires.anthropic import Messages
 
 # A full id, because with an alias newer releases move to other models on an error (see alias-fallback).

@@ -23,7 +23,7 @@ from typing import Any
 import msgspec
 
 from turntape.profiles import Dialogue, FileOption, Profile, Site
-from turntape.scenario import Script
+from turntape.scripted.scenario import Script
 from turntape.wires.responses import Responses
 
 _KEY = "dummy-key-for-the-scripted-upstream"

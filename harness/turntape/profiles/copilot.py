@@ -7,7 +7,7 @@ from filelock import FileLock
 
 from turntape.errors import TurntapeError
 from turntape.profiles import Profile, Site
-from turntape.scenario import Script
+from turntape.scripted.scenario import Script
 from turntape.wires.chat import HOSTED_MODEL, ChatWire
 
 # Where the binary unpacks itself, by release and platform. No one variable moves them all.

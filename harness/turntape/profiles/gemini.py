@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from turntape.profiles import Profile, Site, node
-from turntape.scenario import Script
+from turntape.scripted.scenario import Script
 from turntape.wires.gemini import GeminiWire
 
 

@@ -6,12 +6,12 @@ from typing import Any
 
 from msgspec import Struct, to_builtins
 
+from turntape.comparison.shape import Shape
 from turntape.drift.findings import TITLES, Findings
 from turntape.drift.releases import shape_of
 from turntape.entry import Entry
 from turntape.errors import DamagedEntry
 from turntape.expect import label, unmet
-from turntape.shape import Shape
 from turntape.terminal import printable
 from turntape_parsers import Evidence, to_json
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from turntape.scenario import Step
+from turntape.scripted.scenario import Step
 
 
 class Request(Struct, frozen=True):

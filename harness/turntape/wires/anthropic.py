@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
-from turntape.scenario import Step
+from turntape.scripted.scenario import Step
 from turntape.wires import Reply, Request, Wire, deltas, sse, whole
 
 _ERROR_TYPES = {

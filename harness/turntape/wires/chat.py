@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from turntape.scenario import Step, Tool
+from turntape.scripted.scenario import Step, Tool
 from turntape.wires import Reply, Request, Wire, deltas, sse, whole
 
 HOSTED_MODEL = "gpt-5.4"

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from turntape.scenario import Step
+from turntape.scripted.scenario import Step
 from turntape.wires import Reply, Request, Wire, deltas, sse, whole
 
 _FINISH_REASONS = {"max_tokens": "MAX_TOKENS", "refusal": "SAFETY"}

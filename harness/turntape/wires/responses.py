@@ -8,7 +8,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from turntape.scenario import Step, Tool
+from turntape.scripted.scenario import Step, Tool
 from turntape.wires import Reply, Request, Wire, deltas, sse, whole
 
 _Event = dict[str, Any]

@@ -295,98 +295,56 @@ def _auth_status(output: str) -> AuthStatus:
     )
 
 
+# fmt: off
 RULES = [
-    Rule("claude-aborted", "interrupted", "claude/2.1.205/sigint", codes=("aborted_streaming", "aborted_tools")),
-    Rule("claude-no-credential", "no_credential", "claude/2.1.358/logged-out", codes=("no_credential",)),
-    Rule(
-        "claude-window-rejected",
-        "exhausted",
-        "claude/2.1.205/spent-window",
-        codes=("window_rejected", "usage_limit_reached"),
-    ),
-    Rule("claude-billing", "credit_exhausted", "claude/2.1.205/credit-exhausted", codes=("billing_error",)),
-    Rule("claude-too-long", "context_overflow", "claude/2.1.205/context-overflow", codes=("prompt_too_long",)),
-    Rule(
-        "claude-limit",
-        "limit_reached",
-        "claude/2.1.205/max-turns",
-        codes=("error_max_turns", "error_max_budget_usd", "max_output_tokens"),
-    ),
-    Rule(
-        "claude-schema-retries",
-        "schema_unmet",
-        "claude/2.1.205/schema-retries-spent",
-        codes=("error_max_structured_output_retries",),
-    ),
-    Rule("claude-refusal", "refused", "claude/2.1.205/refusal", codes=("refusal",)),
-    Rule(
-        "claude-connection", "network", "claude/2.1.358/request-timeout", codes=("connection_failed", "request_timeout")
-    ),
-    Rule(
-        "claude-authentication",
-        "credential_rejected",
-        "claude/2.1.205/forbidden",
-        codes=("authentication_failed",),
-        generic=True,
-    ),
-    Rule("claude-rate-limit", "throttled", "claude/2.1.205/throttled", codes=("rate_limit",), generic=True),
-    Rule(
-        "claude-says-not-your-limit",
-        "throttled",
-        "claude/2.1.205/throttled-on-subscription-text",
-        wording=r"\(not your usage limit\)",
-    ),
-    Rule(
-        "claude-says-key",
-        "credential_rejected",
-        "claude/2.1.205/organization-disabled",
-        wording=r"^Failed to authenticate|disabled organization",
-    ),
-    Rule(
-        "claude-says-usage",
-        "flag_rejected",
-        "claude/2.1.205/missing-prompt",
-        wording=r"^Error: (?:--|When using --|Input must be provided)",
-    ),
-    Rule("claude-says-aborted", "interrupted", "claude/2.1.205/sigint-text", wording=r"^Execution error$"),
-    Rule(
-        "claude-says-model",
-        "model_unavailable",
-        "claude/2.1.205/unknown-model-text",
-        wording=r"issue with the selected model",
-    ),
-    Rule(
-        "claude-says-limit",
-        "limit_reached",
-        "claude/2.1.205/max-turns-text",
-        wording=r"Reached max turns|Exceeded USD budget|token maximum",
-    ),
-    Rule(
-        "claude-says-schema",
-        "schema_unmet",
-        "claude/2.1.205/schema-retries-spent-text",
-        wording=r"Failed to provide valid structured output",
-    ),
-    Rule(
-        "claude-says-session", "session_not_found", "claude/2.1.205/unknown-session", wording=r"No conversation found"
-    ),
-    Rule("claude-says-refused", "refused", "claude/2.1.205/refusal-text", wording=r"anthropic\.com/legal/aup"),
-    Rule(
-        "claude-says-truncated",
-        "network",
-        "claude/2.1.205/request-timeout",
-        wording=r"stream_truncated|mid-response|Request timed out",
-    ),
-    Rule(
-        "claude-says-malformed",
-        "provider_error",
-        "claude/2.1.205/stream-truncated",
-        wording=r"empty or malformed response|^API Error: Failed to parse JSON",
-    ),
-    Rule(
-        "claude-says-not-json", "provider_error", INFERRED, wording=r"^API Error: (?:JSON Parse error|Unexpected token)"
-    ),
+    Rule("claude-aborted", "interrupted", "claude/2.1.205/sigint",
+         codes=("aborted_streaming", "aborted_tools")),
+    Rule("claude-no-credential", "no_credential", "claude/2.1.358/logged-out",
+         codes=("no_credential",)),
+    Rule("claude-window-rejected", "exhausted", "claude/2.1.205/spent-window",
+         codes=("window_rejected", "usage_limit_reached")),
+    Rule("claude-billing", "credit_exhausted", "claude/2.1.205/credit-exhausted",
+         codes=("billing_error",)),
+    Rule("claude-too-long", "context_overflow", "claude/2.1.205/context-overflow",
+         codes=("prompt_too_long",)),
+    Rule("claude-limit", "limit_reached", "claude/2.1.205/max-turns",
+         codes=("error_max_turns", "error_max_budget_usd", "max_output_tokens")),
+    Rule("claude-schema-retries", "schema_unmet", "claude/2.1.205/schema-retries-spent",
+         codes=("error_max_structured_output_retries",)),
+    Rule("claude-refusal", "refused", "claude/2.1.205/refusal",
+         codes=("refusal",)),
+    Rule("claude-connection", "network", "claude/2.1.358/request-timeout",
+         codes=("connection_failed", "request_timeout")),
+    Rule("claude-authentication", "credential_rejected", "claude/2.1.205/forbidden",
+         codes=("authentication_failed",), generic=True),
+    Rule("claude-rate-limit", "throttled", "claude/2.1.205/throttled",
+         codes=("rate_limit",), generic=True),
+    Rule("claude-says-not-your-limit", "throttled", "claude/2.1.205/throttled-on-subscription-text",
+         wording=r"\(not your usage limit\)"),
+    Rule("claude-says-key", "credential_rejected", "claude/2.1.205/organization-disabled",
+         wording=r"^Failed to authenticate|disabled organization"),
+    Rule("claude-says-usage", "flag_rejected", "claude/2.1.205/missing-prompt",
+         wording=r"^Error: (?:--|When using --|Input must be provided)"),
+    Rule("claude-says-aborted", "interrupted", "claude/2.1.205/sigint-text",
+         wording=r"^Execution error$"),
+    Rule("claude-says-model", "model_unavailable", "claude/2.1.205/unknown-model-text",
+         wording=r"issue with the selected model"),
+    Rule("claude-says-limit", "limit_reached", "claude/2.1.205/max-turns-text",
+         wording=r"Reached max turns|Exceeded USD budget|token maximum"),
+    Rule("claude-says-schema", "schema_unmet", "claude/2.1.205/schema-retries-spent-text",
+         wording=r"Failed to provide valid structured output"),
+    Rule("claude-says-session", "session_not_found", "claude/2.1.205/unknown-session",
+         wording=r"No conversation found"),
+    Rule("claude-says-refused", "refused", "claude/2.1.205/refusal-text",
+         wording=r"anthropic\.com/legal/aup"),
+    Rule("claude-says-truncated", "network", "claude/2.1.205/request-timeout",
+         wording=r"stream_truncated|mid-response|Request timed out"),
+    Rule("claude-says-malformed", "provider_error", "claude/2.1.205/stream-truncated",
+         wording=r"empty or malformed response|^API Error: Failed to parse JSON"),
+    Rule("claude-says-not-json", "provider_error", INFERRED,
+         wording=r"^API Error: (?:JSON Parse error|Unexpected token)"),
 ]
+# fmt: on
 
 CLI = Cli(
     grammar={

@@ -214,6 +214,7 @@ class Json(Events):
 
 
 _NOTICE = r"An unexpected critical error occurred: ?|\[ERROR\] |(?=Operation cancelled\.$)"
+_BAD_STREAM = r"\[ERROR\] ((?:The model (?:response was|returned an)|Model stream ended|Invalid stream:) .*)"
 
 
 class Plain(Dialect):
@@ -231,7 +232,14 @@ class Plain(Dialect):
                 _add_dump(unwrap(failure), lines)
                 self.end(line.number, failure)
                 return
-        self.answer_plainly(re.sub(rf"(?m)^(?:{_NARRATION}).*\n", "", text), exit_code)
+        text = re.sub(rf"(?m)^(?:{_NARRATION}).*\n", "", text)
+        # With stderr merged in, the notice of a bad stream follows half an answer, and the exit code is 0.
+        merged = all(line.stream == "stdout" for line in lines)
+        notices = [(line.number, found[1]) for line in lines[-2:] if (found := re.search(_BAD_STREAM, line.text))]
+        if merged and notices:
+            self.end(notices[-1][0], Failure(*notices[-1]))
+        else:
+            self.answer_plainly(text, exit_code)
 
 
 def _add_dump(failure: Failure, lines: list[Line]) -> None:
@@ -254,53 +262,38 @@ _NARRATION = (
     r"|\[STARTUP\] |Attempt \d+ failed"
 )
 
+# fmt: off
 RULES = [
-    Rule("gemini-cancelled", "interrupted", "gemini/0.72.0/sigint", codes=("FatalCancellationError",)),
-    Rule("gemini-bad-key", "credential_rejected", "gemini/0.61.0/bad-api-key", codes=("API_KEY_INVALID",)),
-    Rule("gemini-turns", "limit_reached", "gemini/0.61.0/max-turns", codes=("FatalTurnLimitedError",)),
-    Rule(
-        "gemini-terminal-quota", "exhausted", "gemini/0.61.0/spent-window", codes=("TerminalQuotaError",), generic=True
-    ),
-    Rule(
-        "gemini-says-no-login",
-        "no_credential",
-        "gemini/0.61.0/logged-out",
-        wording=r"Please set an Auth method|you must specify the GEMINI_API_KEY|Invalid auth method selected",
-    ),
-    Rule(
-        "gemini-says-usage",
-        "flag_rejected",
-        "gemini/0.61.0/unknown-flag",
-        wording=r"^Unknown arguments?: |^Invalid values:|not running in a trusted directory",
-    ),
-    Rule("gemini-says-retry", "throttled", "gemini/0.61.0/throttled", wording=r"^Suggested retry after"),
-    Rule("gemini-says-cancelled", "interrupted", "gemini/0.72.0/sigint-text", wording=r"^Operation cancelled\."),
-    Rule("gemini-says-turns", "limit_reached", "gemini/0.61.0/max-turns-text", wording=r"Reached max session turns"),
-    Rule(
-        "gemini-says-session", "session_not_found", "gemini/0.61.0/unknown-session", wording=r"^Error resuming session"
-    ),
-    Rule(
-        "gemini-says-model",
-        "model_unavailable",
-        "gemini/0.61.0/bad-model-name",
-        wording=r"unexpected model name format",
-    ),
-    Rule(
-        "gemini-says-blocked",
-        "refused",
-        "gemini/0.61.0/refusal",
-        wording=r"blocked (?:due to|by|for) .{0,20}(?:safety|recitation)",
-    ),
-    Rule(
-        "gemini-says-not-json",
-        "provider_error",
-        "gemini/0.61.0/html-instead-of-api",
-        wording=r"Incomplete JSON segment",
-    ),
-    Rule(
-        "gemini-says-cut", "network", "gemini/0.61.0/stream-truncated", wording=r"^terminated$|without a finish reason"
-    ),
+    Rule("gemini-cancelled", "interrupted", "gemini/0.72.0/sigint",
+         codes=("FatalCancellationError",)),
+    Rule("gemini-bad-key", "credential_rejected", "gemini/0.61.0/bad-api-key",
+         codes=("API_KEY_INVALID",)),
+    Rule("gemini-turns", "limit_reached", "gemini/0.61.0/max-turns",
+         codes=("FatalTurnLimitedError",)),
+    Rule("gemini-terminal-quota", "exhausted", "gemini/0.61.0/spent-window",
+         codes=("TerminalQuotaError",), generic=True),
+    Rule("gemini-says-no-login", "no_credential", "gemini/0.61.0/logged-out",
+         wording=r"Please set an Auth method|you must specify the GEMINI_API_KEY|Invalid auth method selected"),
+    Rule("gemini-says-usage", "flag_rejected", "gemini/0.61.0/unknown-flag",
+         wording=r"^Unknown arguments?: |^Invalid values:|not running in a trusted directory"),
+    Rule("gemini-says-retry", "throttled", "gemini/0.61.0/throttled",
+         wording=r"^Suggested retry after"),
+    Rule("gemini-says-cancelled", "interrupted", "gemini/0.72.0/sigint-text",
+         wording=r"^Operation cancelled\."),
+    Rule("gemini-says-turns", "limit_reached", "gemini/0.61.0/max-turns-text",
+         wording=r"Reached max session turns"),
+    Rule("gemini-says-session", "session_not_found", "gemini/0.61.0/unknown-session",
+         wording=r"^Error resuming session"),
+    Rule("gemini-says-model", "model_unavailable", "gemini/0.61.0/bad-model-name",
+         wording=r"unexpected model name format"),
+    Rule("gemini-says-blocked", "refused", "gemini/0.61.0/refusal",
+         wording=r"blocked (?:due to|by|for) .{0,20}(?:safety|recitation)"),
+    Rule("gemini-says-not-json", "provider_error", "gemini/0.61.0/html-instead-of-api",
+         wording=r"Incomplete JSON segment"),
+    Rule("gemini-says-cut", "network", "gemini/0.61.0/stream-truncated",
+         wording=r"^terminated$|without a finish reason"),
 ]
+# fmt: on
 
 CLI = Cli(
     grammar={

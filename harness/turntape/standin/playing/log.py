@@ -1,5 +1,5 @@
 """The log of calls: `N.json` and `N.stdin` for the Nth, written as they happen since a caller may kill the stand-in."""
-# ruff: noqa: PTH103, PTH105, PTH109, PTH123
+# ruff: noqa: PTH103, PTH105, PTH109
 
 from __future__ import annotations
 

@@ -1,5 +1,5 @@
 """Answers one call: chooses its entry, plays it, and ends as the CLI did."""
-# ruff: noqa: PTH109, PTH123
+# ruff: noqa: PTH109
 
 from __future__ import annotations
 

@@ -15,7 +15,7 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 
 from turntape.errors import TurntapeError
-from turntape.pump import Pump, Reel
+from turntape.recording.pump import Pump, Reel
 from turntape.run import STREAMS, Ending, Run
 
 LIMIT = 1 << 30

@@ -15,12 +15,12 @@ import msgspec
 from msgspec import structs
 
 from turntape.errors import TurntapeError
-from turntape.isolation import isolate
-from turntape.process import last_resort
 from turntape.profiles import Profile, Site
-from turntape.scenario import Scenario, Step, filled
+from turntape.recording.process import last_resort
+from turntape.scripted.isolation import isolate
+from turntape.scripted.scenario import Scenario, Step, filled
+from turntape.scripted.upstream import Upstream
 from turntape.scrub import Surroundings
-from turntape.upstream import Upstream
 
 # Each namespace has its own ports, so there one number serves every run, and output that quotes the URL is stable.
 _PORT = 18080

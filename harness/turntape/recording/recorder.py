@@ -11,12 +11,13 @@ from typing import Any
 
 from msgspec import Struct, structs
 
-from turntape import process, program, snapshot, store
+from turntape import snapshot, store
 from turntape.corpus import Corpus
 from turntape.entry import Entry, Notes
 from turntape.errors import TurntapeError
-from turntape.passthrough import Setting, call, tell
-from turntape.review import expectation
+from turntape.recording import process, program
+from turntape.recording.passthrough import Setting, call, tell
+from turntape.recording.review import expectation
 from turntape.run import Run
 from turntape.scrub import Surroundings
 
@@ -58,7 +59,7 @@ def plan(
     store.entry_id(cli, version or program.UNKNOWN_VERSION, name)
     expected = expectation(cli, expect)
     if options.get("scenario"):
-        from turntape.scripted_call import pinned_version
+        from turntape.recording.scripted_call import pinned_version
 
         if pinned := pinned_version(corpus, cli, words, version, options["scenario"]):
             words, version = (), pinned
@@ -107,7 +108,7 @@ def record(
 @contextmanager
 def setting_of(plan: Plan, argv: Sequence[str], state: Path | None) -> Iterator[Setting]:
     if plan.scenario:
-        from turntape.scripted_call import scripted
+        from turntape.recording.scripted_call import scripted
 
         with scripted(plan, argv, state) as setting:
             yield setting

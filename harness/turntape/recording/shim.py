@@ -13,15 +13,16 @@ from typing import NamedTuple, NoReturn
 import msgspec
 from msgspec import structs
 
-from turntape import recorder, store
+from turntape import store
 from turntape.atomic import locked
 from turntape.corpus import Corpus
 from turntape.errors import TurntapeError
-from turntape.install import cache_folder
-from turntape.passthrough import call, end_as, tell
-from turntape.process import NotStored
-from turntape.program import SHIM_MARK, UNKNOWN_VERSION, head_of
-from turntape.recorder import Plan
+from turntape.recording import recorder
+from turntape.recording.passthrough import call, end_as, tell
+from turntape.recording.process import NotStored
+from turntape.recording.program import SHIM_MARK, UNKNOWN_VERSION, head_of
+from turntape.recording.recorder import Plan
+from turntape.scripted.install import cache_folder
 
 _PROBES = ("--version", "-v", "-V", "version", "--help", "-h")
 _INSIDE = "TURNTAPE_RECORDING_SHIM"
@@ -49,7 +50,7 @@ def write_shim(folder: Path, plan: Plan, leading: Sequence[str] = ()) -> Path:
     (state / "plan.json").write_bytes(msgspec.json.encode(_Saved(plan, list(leading), _settings(plan))))
     (state / "calls").write_text("0")
     # -E and -P: neither the wrapper's PYTHON variables nor a module in its folder may reach this interpreter.
-    command = shlex.join([sys.executable, "-E", "-P", "-m", "turntape.recording_shim", str(state)])
+    command = shlex.join([sys.executable, "-E", "-P", "-m", "turntape.recording.shim", str(state)])
     path.unlink(missing_ok=True)
     path.write_text(f'#!/bin/sh\n{SHIM_MARK}\nexec {command} "$@"\n', errors="surrogateescape")
     path.chmod(0o755)

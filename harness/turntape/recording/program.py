@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 from turntape.entry import Provenance
 from turntape.errors import TurntapeError
-from turntape.process import tape
+from turntape.recording.process import tape
 from turntape_parsers import CLIS
 
 UNKNOWN_VERSION = "unknown"

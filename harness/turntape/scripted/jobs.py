@@ -8,9 +8,9 @@ from msgspec import Struct
 from turntape.corpus import Corpus
 from turntape.entry import Entry, Notes, Provenance, ScenarioRef
 from turntape.errors import TurntapeError, Unsupported
-from turntape.pins import Pin
 from turntape.profiles import profile_of
-from turntape.scenario import Scenario, sources
+from turntape.scripted.pins import Pin
+from turntape.scripted.scenario import Scenario, sources
 from turntape.scrub import find_leaks
 from turntape_parsers import to_json
 

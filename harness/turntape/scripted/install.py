@@ -15,8 +15,8 @@ from platformdirs import user_cache_path
 
 from turntape.corpus import Corpus, release_order
 from turntape.errors import TurntapeError, did_you_mean
-from turntape.pins import RELEASE, Pin, pins_of
 from turntape.profiles import profile_of
+from turntape.scripted.pins import RELEASE, Pin, pins_of
 
 KEPT_RELEASES = 12
 _RECEIPT = "installed.json"

@@ -11,9 +11,9 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
-from turntape.records import pieces, tags
+from turntape.comparison.records import pieces, tags
+from turntape.comparison.volatile import steady_text, steady_value
 from turntape.run import Run
-from turntape.volatile import steady_text, steady_value
 from turntape_parsers import CLIS, Parser, Verdict, to_json
 from turntape_parsers.events import Error, Event, Retry, Text, Thinking, ToolCall, ToolResult, TurnEnded
 

@@ -9,19 +9,19 @@ from pathlib import Path
 
 from msgspec import structs
 
-from turntape import program
 from turntape.corpus import Corpus
 from turntape.entry import Notes, Provenance
 from turntape.errors import TurntapeError
-from turntape.install import install, resolve
-from turntape.isolation import isolate
-from turntape.passthrough import Setting
 from turntape.profiles import Profile, profile_of
-from turntape.recorder import Plan
+from turntape.recording import program
+from turntape.recording.passthrough import Setting
+from turntape.recording.recorder import Plan
 from turntape.run import Run
-from turntape.scenario import Scenario, Source, sources
+from turntape.scripted.install import install, resolve
+from turntape.scripted.isolation import isolate
+from turntape.scripted.scenario import Scenario, Source, sources
+from turntape.scripted.stage import Stage, scratch_folder, staged
 from turntape.scrub import CWD_PLACEHOLDER, HOME_PLACEHOLDER, Surroundings
-from turntape.stage import Stage, scratch_folder, staged
 from turntape_parsers import describe_call
 
 

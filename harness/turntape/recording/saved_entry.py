@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import BinaryIO
 
-from turntape import process, snapshot, store
+from turntape import snapshot, store
 from turntape.corpus import Corpus
 from turntape.entry import Entry, Notes, Provenance
 from turntape.errors import TurntapeError
-from turntape.review import expectation
+from turntape.recording import process
+from turntape.recording.review import expectation
 from turntape.run import Ending, Run, StreamName, untimed
 from turntape.saved_log import read_saved
 from turntape.scrub import Surroundings

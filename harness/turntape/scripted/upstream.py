@@ -11,7 +11,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 from urllib.parse import urlsplit
 
-from turntape.scenario import Script, Step
+from turntape.scripted.scenario import Script, Step
 from turntape.wires import Reply, Request, Wire, whole
 
 # A cut that comes at once can overtake the bytes before it in the client's reader.

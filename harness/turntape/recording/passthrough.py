@@ -11,9 +11,9 @@ from typing import NoReturn
 
 from msgspec import Struct, structs
 
-from turntape import process
 from turntape.entry import Notes
 from turntape.profiles import profile_of
+from turntape.recording import process
 from turntape.run import Run
 from turntape.scrub import Surroundings
 from turntape.terminal import say

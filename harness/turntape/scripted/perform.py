@@ -17,15 +17,15 @@ from msgspec import structs
 
 from turntape import store
 from turntape.errors import TurntapeError
-from turntape.install import install
-from turntape.isolation import isolate
-from turntape.jobs import Job
-from turntape.process import catching_interrupts, tape
 from turntape.profiles import Dialogue, Profile, profile_of
+from turntape.recording.process import catching_interrupts, tape
 from turntape.run import Run
-from turntape.scenario import Script
+from turntape.scripted.install import install
+from turntape.scripted.isolation import isolate
+from turntape.scripted.jobs import Job
+from turntape.scripted.scenario import Script
+from turntape.scripted.stage import Stage, staged
 from turntape.scrub import Scrubber
-from turntape.stage import Stage, staged
 from turntape_parsers import load_json
 
 TIME_LIMIT = 180

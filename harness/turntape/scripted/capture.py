@@ -7,15 +7,15 @@ from typing import Literal
 from msgspec import Struct, structs
 
 from turntape import snapshot, store
+from turntape.comparison.shape import same_run
 from turntape.corpus import BUNDLED
-from turntape.derive import edited
 from turntape.entry import Entry
 from turntape.errors import DamagedEntry, TurntapeError
-from turntape.jobs import Job
-from turntape.perform import perform_all
 from turntape.run import Run
+from turntape.scripted.derive import edited
+from turntape.scripted.jobs import Job
+from turntape.scripted.perform import perform_all
 from turntape.scrub import Surroundings
-from turntape.shape import same_run
 from turntape_parsers import classify
 
 Result = Literal["new", "changed", "unchanged", "unsupported", "failed"]

@@ -1,0 +1,1 @@
+"""Runs a command and keeps what it printed: `record`, its shim, and `add`."""
