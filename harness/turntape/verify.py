@@ -1,16 +1,18 @@
 """Checks a corpus itself: that each entry is whole, honest about where it came from, and safe to publish."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import cache
 
-from msgspec import Struct, to_builtins
+from msgspec import Struct
 
 from turntape import provenance
-from turntape.comparison.shape import same_run
+from turntape.comparison.shape import Shape, differences
 from turntape.corpus import Corpus
 from turntape.entry import ENTRY_FILE, Entry
 from turntape.errors import TurntapeError
-from turntape.expect import mistake_in, unmet
+from turntape.expect import mistake_in
 from turntape.run import Run
 from turntape.scripted.derive import edited
 from turntape.scripted.jobs import Job, plan
@@ -30,6 +32,8 @@ class Verifier:
         self._entries = {entry.id: entry for entry in corpus.entries()}
         self._pins = {(pin.cli, pin.version): pin for pin in pins_of(corpus)}
         self._jobs = cache(self._plan)
+        self._captures = cache(self._captures_by_outcome)
+        self._shapes = cache(lambda entry: Shape(entry.cli, entry.run()))
 
     def problems(self, entries: Sequence[Entry]) -> Iterator[Problem]:
         for entry in entries:
@@ -110,23 +114,24 @@ class Verifier:
         elif (rebuilt := edited(base.run(), origin.edit)).streams != run.streams or rebuilt.exit_code != run.exit_code:
             yield f"it is not what its edit makes of {base.id}; capture it again"
         else:
-            for other in self._captures(entry):
-                if same_run(entry.cli, other.run(), run):
+            shape = Shape(entry.cli, run)
+            for other in self._captures(entry.cli, entry.version).get(_outcome(entry), ()):
+                if not any(differences(self._shapes(other), shape)):
                     yield f"the capture {other.id} shows the same, so this derived entry is unnecessary; remove it"
 
-    def _captures(self, derived: Entry) -> Iterator[Entry]:
-        """The captures of the same release that could show what a derived entry shows."""
-        release = derived.id.removesuffix(derived.name)
-        for other in self._entries.values():
-            try:
-                if (
-                    other.id.startswith(release)
-                    and (other.manifest.provenance.kind, other.exit_code) == ("captured", derived.exit_code)
-                    and not unmet(derived.expect, to_builtins(other.verdict() or {}))
-                ):
-                    yield other
-            except TurntapeError:
-                continue  # It is reported under its own id.
+    def _captures_by_outcome(self, cli: str, version: str) -> dict[object, list[Entry]]:
+        found = defaultdict(list)
+        for entry in self._entries.values():
+            with suppress(TurntapeError):  # A damaged entry is reported under its own id.
+                if (entry.cli, entry.version) == (cli, version) and entry.manifest.provenance.kind == "captured":
+                    found[_outcome(entry)].append(entry)
+        return found
 
     def _plan(self, cli: str, version: str) -> dict[str, Job]:
         return {job.name: job for job in plan(self._corpus, self._pins[cli, version])}
+
+
+def _outcome(entry: Entry) -> object:
+    """What two entries that show the same must share. The comparison of runs alone would overlook a reset time."""
+    verdict = entry.verdict()
+    return entry.exit_code, verdict and (verdict.kind, verdict.cause, verdict.status, verdict.resets_at)
