@@ -4,6 +4,7 @@ import pytest
 
 from turntape.replay import replay
 from turntape_parsers import INFERRED, _rules, classify, detectable_blocks, rules
+from turntape_parsers._rulebook import rulebook
 from turntape_parsers.dialects import CLIS, cli_named
 
 CITED = [(cli, rule) for cli, rule in rules() if rule.shown_by != INFERRED]
@@ -15,10 +16,12 @@ def test_without_a_rule_the_entry_that_it_cites_fails(cli, rule, bundled):
     assert entry.verdict().evidence.rule == rule.name
     place = table.index(rule)
     del table[place]
+    rulebook.cache_clear()
     try:
         assert replay(entry).result == "failed"
     finally:
         table.insert(place, rule)
+        rulebook.cache_clear()
 
 
 def test_no_entry_is_decided_by_an_inferred_rule(bundled):
@@ -28,6 +31,9 @@ def test_no_entry_is_decided_by_an_inferred_rule(bundled):
 
 def test_rule_names_are_unique_and_each_rule_matches_in_one_way():
     assert len({rule.name for _, rule in rules()}) == len(rules())
+    for cli in CLIS:
+        codes = [code for owner, rule in rules() if owner in (None, cli) for code in rule.codes]
+        assert len(set(codes)) == len(codes)
     assert all(sum(map(bool, (rule.codes, rule.wording, rule.statuses))) == 1 for _, rule in rules())
 
 

@@ -1,16 +1,17 @@
 """Decides a turn's verdict from the facts that its dialect gathered. docs/verdict.md states the rules of reading."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from datetime import datetime
 from typing import Any
 
 from ._dialect import Cli, Dialect
 from ._framing import KEPT_LINE
-from ._resets import reset_time, wait_seconds
-from ._rules import SHARED, Rule
+from ._resets import reset_time, speaks_of_time, wait_seconds
+from ._rulebook import first_worded, rulebook
+from ._rules import Rule
 from ._turn import Failure, Line
-from ._verdict import CAUSES, KIND_OF, Basis, Block, Cause, Evidence, Verdict
+from ._verdict import KIND_OF, Basis, Block, Cause, Evidence, Verdict
 
 _BLOCKS: dict[str, Block] = {
     "exhausted": "exhausted",
@@ -18,22 +19,8 @@ _BLOCKS: dict[str, Block] = {
     "credit_exhausted": "out_of_credit",
 }
 _SIGNAL_EXITS = (130, 137, 143)
-_TURNED_AWAY = (401, 402, 403, 429)
 _LONG_WAIT = 3600
-_PRECEDENCE = {"not_authenticated": 0, "rate_limited": 1, "flag_rejected": 2}
 _STATES_AN_ERROR = r"(?i)^(?:\S{1,40} {1,3})?\W{0,3}(?:\w{0,40}error|fatal)\b"
-
-_LOGIN, _LIMIT = CAUSES["not_authenticated"], ("rate_limited", *CAUSES["rate_limited"])
-_REQUEST = ("model_unavailable", "context_overflow", "invalid_request", "refused")
-# The causes among which wording may choose, for each status. Any other 4xx is as 400.
-_ALLOWED: dict[int, tuple[str, ...]] = {
-    400: (*_LOGIN, "exhausted", "credit_exhausted", *_REQUEST),
-    401: _LOGIN,
-    402: ("exhausted", "credit_exhausted"),
-    403: (*_LOGIN, *_LIMIT, "agent_error", "model_unavailable", "refused"),
-    429: _LIMIT,
-    500: ("provider_error",),
-}
 
 
 def unreadable(rule: str, message: str) -> Verdict:
@@ -46,6 +33,11 @@ def classify_turn(
     turn = reader.turn
     if turn.end and turn.failure is None:
         return _completed(reader, exit_code)
+    # The last failed call, and then the diagnostics, speak only if the CLI's own report says no more.
+    if turn.failure:
+        for failure in (turn.failure, turn.failed_call):
+            if failure and (rule := rulebook(cli).matching(failure)):
+                return _explained(cli, reader, rule, failure, started_at, turn.failure.message)
     said = [] if reader.silenced else diagnostics()
     lines = [line for line in said if not re.search(cli.narration, line.text) and not line.text.startswith('{"')]
     if turn.failure:
@@ -94,10 +86,7 @@ def _completed(reader: Dialect, exit_code: int | None) -> Verdict:
 def _reported(
     cli: Cli, reader: Dialect, failure: Failure, lines: list[Line], exit_code: int | None, started_at: datetime | None
 ) -> Verdict:
-    """The CLI said that the turn failed. Its last failed call and its diagnostics speak only if that says no more."""
-    for candidate in filter(None, (failure, reader.turn.failed_call)):
-        if rule := _matching(cli, candidate):
-            return _explained(cli, reader, rule, candidate, started_at, failure.message)
+    """The CLI said that the turn failed, and no rule knows its words."""
     if found := _in_diagnostics(cli, lines):
         rule, line = found
         said = Failure(line.number, line.text.strip(), failure.status, stream=line.stream)
@@ -108,34 +97,9 @@ def _reported(
     return _failed(reader, "agent_error", evidence, message, status=failure.status)
 
 
-def _matching(cli: Cli, failure: Failure) -> Rule | None:
-    """A specific code, else the wording within what the status allows, else a generic code, else the status."""
-    rules, status = (*cli.rules, *SHARED), failure.status or 0
-    allowed = _ALLOWED.get(status) or _ALLOWED.get(status // 100 * 100)
-    fitting = [rule for rule in rules if allowed is None or rule.gives in allowed]
-    coded = [rule for rule in rules if any(code in failure.codes for code in rule.codes)]
-    if specific := next((rule for rule in coded if not rule.generic), None):
-        return specific
-    generic = next((rule for rule in coded if rule in fitting), None)
-    worded = _worded(fitting, f"{(failure.message or '')[:KEPT_LINE]}\n{failure.detail[:KEPT_LINE]}")
-    if worded and not (generic and generic.gives == worded.gives):
-        return worded
-    return generic or next((rule for rule in rules if status in rule.statuses), None)
-
-
-def _worded(rules: Iterable[Rule], text: str) -> Rule | None:
-    text = text.replace("\xa0", " ")  # A log that was copied from a web page.
-    ranked = sorted((rule for rule in rules if rule.wording), key=_rank)
-    return next((rule for rule in ranked if re.search(f"(?im){rule.wording}", text)), None)
-
-
-def _rank(rule: Rule) -> int:
-    return _PRECEDENCE.get(KIND_OF[rule.gives], len(_PRECEDENCE))
-
-
 def _in_diagnostics(cli: Cli, lines: list[Line]) -> tuple[Rule, Line] | None:
-    if rule := _worded((*cli.rules, *SHARED), "\n".join(line.text for line in lines)):
-        matching = [line for line in lines if _worded([rule], line.text)]
+    if rule := first_worded(rulebook(cli).worded, "\n".join(line.text for line in lines)):
+        matching = [line for line in lines if first_worded([rule], line.text)]
         line = _stated_error(matching) or (matching or lines)[0]
         if line.text.endswith(":") and line is not lines[-1]:  # A heading.
             line = Line(line.stream, line.number, f"{line.text} {lines[lines.index(line) + 1].text.strip()}")
@@ -152,11 +116,11 @@ def _explained(
 ) -> Verdict:
     word, words = rule.gives, f"{failure.message or ''}\n{failure.detail}"[: 2 * KEPT_LINE]
     basis: Basis = "typed" if failure.typed and not rule.wording else "wording"
-    resets_at = None
-    if KIND_OF[word] == "rate_limited":
+    resets_at = failure.resets_at if KIND_OF[word] == "rate_limited" else None
+    if KIND_OF[word] == "rate_limited" and resets_at is None and speaks_of_time(words):
         if word in ("throttled", "rate_limited") and wait_seconds(words) >= _LONG_WAIT:
             word, basis = "exhausted", "wording"
-        resets_at = failure.resets_at or reset_time(words, cli.reset_zone, started_at)
+        resets_at = reset_time(words, cli.reset_zone, started_at)
     block = _BLOCKS.get("credential_rejected" if word == "no_credential" and failure.status else word)
     return _failed(
         reader,
@@ -165,17 +129,9 @@ def _explained(
         message or failure.message or f"The CLI ended the turn without a message: {word.replace('_', ' ')}.",
         status=failure.status,
         hint=cli.login_hint if KIND_OF[word] == "not_authenticated" else None,
-        blocked=block if block in reader.blocks and _vouched(cli, rule, failure) else None,
+        blocked=block if block in reader.blocks and rulebook(cli).vouches(rule, failure) else None,
         resets_at=resets_at,
     )
-
-
-def _vouched(cli: Cli, rule: Rule, failure: Failure) -> bool:
-    """Whether a typed field shows that the request was turned away. Wording may then say why, but never shows that."""
-    if not failure.typed:
-        return False
-    alike = (other for other in (*cli.rules, *SHARED) if KIND_OF[other.gives] == KIND_OF[rule.gives])
-    return failure.status in _TURNED_AWAY or any(code in failure.codes for other in alike for code in other.codes)
 
 
 def _failed(reader: Dialect, word: Any, evidence: Evidence, message: str, **more: Any) -> Verdict:

@@ -6,7 +6,7 @@ from datetime import UTC, tzinfo
 from typing import Any, ClassVar, TypeVar
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, field
 
 from ._json import load_json
 from ._rules import Rule
@@ -29,17 +29,17 @@ class Record(Shape, gc=False):
         """Adds what the record says to the reader's turn, and emits its events."""
 
 
-def passed_over(*tags: str, field: str = "type") -> tuple[type, ...]:
+def passed_over(*tags: str, tag_field: str = "type") -> tuple[type, ...]:
     """Record types that are known and tell nothing."""
-    return tuple(msgspec.defstruct("PassedOver", [], bases=(Record,), tag=tag, tag_field=field) for tag in tags)
+    return tuple(msgspec.defstruct("PassedOver", [], bases=(Record,), tag=tag, tag_field=tag_field) for tag in tags)
 
 
-class Dialect:
-    """Reads one run in one output format. State that a run has not set yet is the class's default."""
+class Dialect(Struct, eq=False):
+    """Reads one run in one output format. Its fields are the state of that run."""
 
     format: ClassVar[str]
     records: ClassVar[tuple[Any, ...]] = ()
-    """None for a plain-text format."""
+    """Empty for a plain-text format."""
     untagged: ClassVar[type[Record] | None] = None
     """The type of a record that has no type field, if the dialect has such."""
     content_prefixes: ClassVar[tuple[bytes, ...]] = ()
@@ -47,18 +47,18 @@ class Dialect:
     blocks: ClassVar[frozenset[Block]] = frozenset()
 
     turn: Turn
+    schema: bool
     emit: Callable[[Event], None] | None = None
     report: Callable[[], None] | None = None
-    schema = False
     session_id: str | None = None
     model: str | None = None
-    silenced = False
+    silenced: bool = False
     """The diagnostics hold the model's words or tool output, so no rule may read them."""
 
     # With events on only.
-    deltas: list[Text | Thinking]
+    deltas: list[Text | Thinking] = field(default_factory=list)
     """The pieces that no finished message has repeated yet."""
-    spoke = False
+    spoke: bool = False
 
     @staticmethod
     def owns(record: dict[str, Any]) -> bool:
@@ -120,7 +120,7 @@ class Dialect:
             self.parse_answer()
 
 
-class Cli(Struct, frozen=True):
+class Cli(Struct, frozen=True, eq=False):
     grammar: dict[str, Any]
     dialects: Sequence[type[Dialect]]
     """The usual JSON format first, plain text last."""
@@ -136,7 +136,7 @@ class Cli(Struct, frozen=True):
 
 
 def codes(*values: object) -> tuple[str, ...]:
-    return tuple(value for value in values if value and isinstance(value, str))
+    return tuple([value for value in values if value and isinstance(value, str)])
 
 
 def joined(parts: Iterable[Any]) -> str:

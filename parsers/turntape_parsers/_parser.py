@@ -102,11 +102,10 @@ class Parser(RecordReader):
         return self._take()
 
     def _use(self, dialect: type[Dialect], schema: bool) -> None:
-        reader = self._reader = dialect()
-        reader.turn, reader.schema = Turn(), schema
-        if self._events is not None:
-            reader.emit, reader.report = self._events.append, self._report
-            reader.deltas = []
+        if self._events is None:
+            self._reader = dialect(Turn(), schema)
+        else:
+            self._reader = dialect(Turn(), schema, self._events.append, self._report)
 
     def _take(self) -> list[Event]:
         assert self._events is not None

@@ -16,6 +16,12 @@ _WAIT = r"(?i)\b(?:resets?|retry|try again) (?:in|after):? ((?:\d{1,9}(?:\.\d{1,
 _SECONDS = {"d": 86400, "h": 3600, "m": 60, "s": 1, "ms": 0.001}
 
 
+def speaks_of_time(message: str) -> bool:
+    """A quick look before the two functions below, since most limits name no time."""
+    lowered = message.lower()
+    return "reset" in lowered or "retry" in lowered or "try again" in lowered or "access on" in lowered
+
+
 def reset_time(message: str, zone: tzinfo | None, started_at: datetime | None) -> int | None:
     """Epoch seconds, if the sentence fixes them, alone or with `started_at`. A `zone` of None is `started_at`'s."""
     if found := re.search(_UTC_TIME, message):

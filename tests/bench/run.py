@@ -102,8 +102,15 @@ def claude(_):
         verdict, events, sdk = best(partial(verdict_only, "claude", data), partial(with_events, "claude", data), peer)
         faster(f"claude 50 MB, {shape}: classify", verdict, sdk, 6)
         faster(f"claude 50 MB, {shape}: every event", events, sdk, 4)
-    for name in ("answer", "tool-call"):
-        small = inputs.entry("claude", name)
+    for name in (
+        "2.1.205/answer",
+        "2.1.266/answer",
+        "2.1.358/answer",
+        "2.1.358/tool-call",
+        "2.1.358/spent-window",
+        "2.1.358/throttled",
+    ):
+        small = inputs.CORPUS.entry(f"claude/{name}")
         data, peer = small.stdout, partial(each_line, parse_message, small.stdout)
         ours = partial(classify, "claude", data, b"", 0, small.argv)
         faster(f"claude {len(data) / 1000:.0f} KB, {name}: classify", *best(ours, peer, rounds=30, calls=300), 4)

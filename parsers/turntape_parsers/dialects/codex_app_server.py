@@ -257,7 +257,7 @@ class AppServer(Items):
     format = "app-server"
     records = (
         *(TurnStarted, ItemStarted, TextDelta, ThinkingDelta, ItemCompleted, UsageUpdated, LimitsUpdated, Notice),
-        *(Warned, Rerouted, TurnCompleted, *passed_over(*_PASSED_OVER, field="method")),
+        *(Warned, Rerouted, TurnCompleted, *passed_over(*_PASSED_OVER, tag_field="method")),
     )
     untagged = Reply
     content_prefixes = (
@@ -269,11 +269,8 @@ class AppServer(Items):
     blocks = frozenset({"exhausted", "rejected", "out_of_credit"})
 
     resets_at: int | None = None
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.thread = Thread()
-        self._threads: dict[str, Thread] = {}
+    thread: Thread = field(default_factory=Thread)
+    _threads: dict[str, Thread] = field(default_factory=dict)
 
     @staticmethod
     def owns(record: dict[str, Any]) -> bool:

@@ -2,6 +2,7 @@
 
 from typing import Any, Generic
 
+from msgspec import field
 from msgspec.structs import astuple
 
 from .._dialect import ABSENT, Content, Dialect, Shape, joined
@@ -44,8 +45,7 @@ class Item(Shape, Generic[Content]):
 
 
 class Items(Dialect):
-    def __init__(self) -> None:
-        self._running: set[str | None] = set()
+    _running: set[str | None] = field(default_factory=set)
 
     def tool_started(self, item: Item[Any], line: int) -> None:
         self.turn.answer = None

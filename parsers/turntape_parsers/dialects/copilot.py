@@ -239,7 +239,7 @@ class Events(Dialect):
     blocks = frozenset({"exhausted", "rejected", "out_of_credit"})
 
     streamed: str | None = None
-    subagent_failed = 0
+    subagent_failed: int = 0
 
     @staticmethod
     def owns(record: dict[str, Any]) -> bool:

@@ -154,8 +154,7 @@ class Events(Dialect):
     content_prefixes = (b'{"type":"tool_result"',)
     blocks = frozenset({"exhausted", "rejected", "out_of_credit"})
 
-    def __init__(self) -> None:
-        self.pieces: list[str] = []
+    pieces: list[str] = msgspec.field(default_factory=list)
 
     @staticmethod
     def owns(record: dict[str, Any]) -> bool:
