@@ -70,7 +70,7 @@ def repeated(cli, name, size):
 
 
 def shapes(cli, size, suffix=""):
-    """Each shape's name with a function that builds it. Those marked * were kept out of the tuning."""
+    """Each shape's name with a function that builds it. The one marked * is kept out of tuning."""
     talk, call = "partial-messages" if cli == "claude" else f"answer{suffix}", f"tool-call{suffix}"
     said, ran = [] if (cli, suffix) == ("codex", "") else [deltas(cli, talk)], [tools(cli, call)]
     found = {
@@ -79,7 +79,7 @@ def shapes(cli, size, suffix=""):
         "mixed": lambda: stream(cli, call, said + ran * 4, size),
         "one huge line": lambda: stream(cli, call, [tools(cli, call, sizes=(size // 2, size // 2))], 1),
         "non-ASCII output*": lambda: stream(cli, call, [tools(cli, call, PROSE)], size),
-        "short turns*": lambda: repeated(cli, call, size),
+        "short turns": lambda: repeated(cli, call, size),
     }
     return {name: build for name, build in found.items() if said or name not in ("deltas", "mixed")}
 
