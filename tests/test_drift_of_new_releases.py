@@ -19,7 +19,7 @@ elif sys.argv[1] == "view":
     version = sys.argv[2].rpartition("@")[2].replace("latest", "9.0.20")
     print(json.dumps({"version": version, "dist": {"integrity": integrity}}))
 else:
-    folder, number = pathlib.Path(sys.argv[3]), int(sys.argv[-1].rpartition(".")[2])
+    folder, number = pathlib.Path(sys.argv[4]), int(sys.argv[2].rpartition(".")[2])
     if str(number) in os.environ.get("GONE", "").split():
         sys.exit("npm error 404")
     (folder / "npm").mkdir(parents=True)

@@ -170,6 +170,7 @@ TOKYO, NEW_YORK = timezone(timedelta(hours=9)), ZoneInfo("America/New_York")
             datetime(2027, 3, 15, 13, tzinfo=UTC),
         ),
         ("resets 3pm (Asia/Tokyo)", datetime(2027, 1, 2, tzinfo=UTC), None),
+        ("usage limit reached|1798891200", None, datetime(2027, 1, 2, 12, tzinfo=UTC)),
         ("resets 12pm (UTC)", None, None),
         ("resets Feb 31, 9am (UTC)", datetime(2027, 1, 2, tzinfo=UTC), None),
     ],
@@ -189,6 +190,16 @@ def test_a_status_that_an_older_copilot_only_quotes_is_read(entry):
     head, mark, error = events.stdout.rpartition(b'"session.error"')
     verdict = classify("copilot", head + mark + error.replace(b'"statusCode"', b'"absent"'), exit_code=1)
     assert (verdict.status, verdict.blocked) == (429, "exhausted")
+
+
+def test_an_error_on_stdout_explains_a_run_that_ends_before_its_terminal_record(entry):
+    spent, retried = entry(f"{CODEX}/spent-window"), entry(f"{CODEX}/throttled-then-answer")
+    cut = spent.stdout.partition(b'{"type":"turn.failed"')[0]
+    assert classify("codex", cut, spent.stderr, 1).cause == "exhausted"
+    assert classify("codex", cut.replace(b"hit your usage limit", b"done it"), spent.stderr, 1).message.startswith(
+        "You"
+    )
+    assert classify("codex", retried.stdout.partition(b'{"type":"item.completed"')[0], exit_code=1).kind == "failed"
 
 
 def test_typed_fields_decide_when_the_wording_of_a_limit_changes(entry):

@@ -5,8 +5,9 @@ import json
 import re
 from collections.abc import Iterator
 from functools import partial
+from io import BufferedIOBase
 from itertools import chain
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 from turntape_parsers import CLIS
 
@@ -27,8 +28,11 @@ _PASTED = rf"(?x)\s*+(?P<prompt>{_FULL_PROMPT}|{_BARE_PROMPT}){_COMMAND}"
 
 def read_saved(file: BinaryIO) -> Iterator[bytes]:
     """The log in UTF-8, with LF line ends, and without a pasted shell prompt and its command."""
-    head = file.read(_BLOCK)
-    blocks: Iterator[bytes] = chain([head], iter(partial(file.read, _BLOCK), b""))
+    arrived = partial(cast(BufferedIOBase, file).read1, _BLOCK)  # A running CLI's output is passed on as it comes.
+    head = arrived()
+    if not head.startswith(b'{"'):
+        head += file.read(_BLOCK - len(head))
+    blocks: Iterator[bytes] = chain([head], iter(arrived, b""))
     if (encoding := json.detect_encoding(head)) != "utf-8":
         blocks = (text.encode() for text in codecs.iterdecode(blocks, encoding, "replace"))
     return _without_prompt(_with_lf(blocks))

@@ -49,12 +49,16 @@ def classify_turn(
     if not exit_code:
         message = _why_unreadable(reader, exit_code) + (f" It said: {stated.text}" if stated else "")
         return _failed(reader, "unreadable", Evidence("no-terminal-record", "exit"), message)
+    if turn.failed_call and (rule := rulebook(cli).matching(turn.failed_call)):
+        return _explained(cli, reader, rule, turn.failed_call, started_at)
     if found := _in_diagnostics(cli, lines):
         rule, line = found
         return _explained(cli, reader, rule, Failure(line.number, line.text.strip(), stream=line.stream), started_at)
     if stated:
         return _failed(reader, None, Evidence("exit-code", "exit", stated.stream, stated.number), stated.text.strip())
-    last = turn.failed_call.message if turn.failed_call else lines[-1].text.strip() if lines else None
+    if (call := turn.failed_call) and call.message:
+        return _failed(reader, None, Evidence("exit-code", "exit", call.stream, call.line), call.message)
+    last = lines[-1].text.strip() if lines else None
     return _failed(reader, None, Evidence("exit-code", "exit"), _unexplained(exit_code, last))
 
 
@@ -146,11 +150,13 @@ def _failed(reader: Dialect, word: Any, evidence: Evidence, message: str, **more
 
 def _why_unreadable(reader: Dialect, exit_code: int | None) -> str:
     if reader.records:
-        return "The output ends without a terminal record."
+        line = reader.turn.damaged_line
+        damage = f" Line {line} is not one whole JSON record: it is cut short, or has been changed." if line else ""
+        return f"The output ends without a terminal record.{damage}"
     if reader.format != "text":
         return "This is not the output of a turn."
     return (
-        "The output has no records, and plain text shows success only with its exit code."
+        "The output is empty or plain text, and the exit code is not known."
         if exit_code is None
         else "The CLI printed no answer."
     )

@@ -22,7 +22,7 @@ def _opening(name: str, argv: tuple[str, ...]) -> tuple[Cli, type[Dialect], bool
     cli = cli_named(name)
     if not argv:
         return cli, cli.dialects[0], False
-    call = describe_call(name, argv)
+    call = describe_call(name, argv[1:] if argv[0] == name else argv)
     return cli, dialect_for(cli, call.format), call.schema
 
 

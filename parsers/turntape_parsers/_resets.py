@@ -18,12 +18,13 @@ _SECONDS = {"d": 86400, "h": 3600, "m": 60, "s": 1, "ms": 0.001}
 
 def speaks_of_time(message: str) -> bool:
     """A quick look before the two functions below, since most limits name no time."""
-    lowered = message.lower()
-    return "reset" in lowered or "retry" in lowered or "try again" in lowered or "access on" in lowered
+    return any(map(message.lower().__contains__, ("reset", "retry", "try again", "access on", "reached|")))
 
 
 def reset_time(message: str, zone: tzinfo | None, started_at: datetime | None) -> int | None:
     """Epoch seconds, if the sentence fixes them, alone or with `started_at`. A `zone` of None is `started_at`'s."""
+    if found := re.search(r"limit reached\|(\d{10})\b", message):  # Claude's earliest wording
+        return int(found[1])
     if found := re.search(_UTC_TIME, message):
         with suppress(ValueError):
             return int(datetime.fromisoformat(f"{found[1]}T{found[2]}Z").timestamp())

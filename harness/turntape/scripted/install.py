@@ -61,7 +61,7 @@ def install(pin: Pin) -> Path:
             # npm's own cache would keep a second copy of each release, outside our bound.
             options = ("--prefix", str(folder), "--cache", str(folder / "npm"), "--package-lock", "--include=optional")
             try:
-                _npm("install", *options, "--ignore-scripts", "--no-audit", "--no-fund", spec)
+                _npm("install", spec, *options, "--ignore-scripts", "--no-audit", "--no-fund")
             except NotInstallable:
                 shutil.rmtree(folder, ignore_errors=True)
                 raise
@@ -126,12 +126,12 @@ def _view(spec: str) -> Any:
     return json.loads(_npm("view", spec, "--json"))
 
 
-def _npm(*arguments: str) -> bytes:
+def _npm(action: str, spec: str, *options: str) -> bytes:
     npm = shutil.which("npm")
     if npm is None or shutil.which("node") is None:
         raise TurntapeError("Node.js and npm are needed to install a CLI, and are not on PATH. Install Node.js 20+.")
-    done = subprocess.run([npm, *arguments], capture_output=True, stdin=subprocess.DEVNULL, check=False)
+    done = subprocess.run([npm, action, spec, *options], capture_output=True, stdin=subprocess.DEVNULL, check=False)
     if done.returncode or not done.stdout.strip():
         said = done.stderr.decode(errors="replace").strip().splitlines()[:3]
-        raise NotInstallable("\n".join([f"`npm {arguments[0]}` failed:", *said]))
+        raise NotInstallable("\n".join([f"`npm {action} {spec}` failed:", *said]))
     return done.stdout

@@ -76,7 +76,8 @@ class Notice(Record, tag="error"):
 
     def read(self, reader: Dialect, line: int) -> None:
         retrying = self.message.startswith("Reconnecting")
-        failure = reader.turn.failed_call = failure_of(self.message, line)
+        failure = failure_of(self.message, line)
+        reader.turn.failed_call = None if retrying else failure
         if reader.emit:
             reader.emit((Retry if retrying else Error)(line, failure.message, failure.status))
 
@@ -101,10 +102,7 @@ class TurnFailed(Record, tag="turn.failed"):
     error: Reason | None = None
 
     def read(self, reader: Dialect, line: int) -> None:
-        failure = failure_of(self.error.message if self.error else None, line)
-        if failure.message:
-            reader.turn.failed_call = None  # A retry's wording must not explain a different failure.
-        reader.end(line, failure)
+        reader.end(line, failure_of(self.error.message if self.error else None, line))
 
 
 class Exec(Items):
