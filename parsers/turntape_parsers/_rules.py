@@ -62,6 +62,8 @@ SHARED = [
          wording=r"API key not valid"),
     Rule("says-daily-quota", "exhausted", INFERRED,
          wording=r"daily quota"),
+    Rule("says-socket-closed", "network", INFERRED,
+         wording=r"socket connection was closed|socket hang up"),
     Rule("says-past-window", "context_overflow", INFERRED,
          wording=r"exceeds the context window"),
     Rule("says-processing-error", "provider_error", INFERRED,
