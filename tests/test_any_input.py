@@ -76,6 +76,18 @@ def test_damaged_bytes_never_raise(entry, sizes, argv, data):
     assert_sound(entry, bytes(stdout), sizes, argv)
 
 
+@given(st.sampled_from(ENTRIES), st.sampled_from([None, ()]), st.sampled_from([None, 0, 1, 173, -15]), st.data())
+def test_lines_in_any_order_on_either_stream_never_raise(entry, argv, exit_code, data):
+    lines = st.lists(st.sampled_from((entry.stdout + entry.stderr + b"\n").splitlines(keepends=True)), max_size=6)
+    stdout, stderr = (b"".join(data.draw(lines)) for _ in range(2))
+    verdict = classify(entry.cli, stdout, stderr, exit_code, entry.argv if argv is None else argv)
+    assert (verdict.kind == "ok") == (verdict.message is None)
+
+
+def test_codexs_token_count_before_its_banner_is_no_trouble():
+    assert classify("codex", b"", b"a\ntokens used\nOpenAI Codex v1\n", 1, ["exec"]).kind == "failed"
+
+
 @given(st.sampled_from([e for e in IN_JSON if e.stdout.startswith(b'{"')]), st.sampled_from([None, ()]), st.data())
 def test_a_field_of_any_type_in_any_place_never_raises(entry, argv, data):
     lines = entry.stdout.split(b"\n")

@@ -62,3 +62,8 @@ def test_repetitive_output_takes_linear_time(cli, unit):
 
     seconds(1)
     assert seconds(16_000) < 24 * seconds(2_000) + 0.1
+
+
+def test_an_answer_that_repeats_copilots_statistics_is_read_at_once():
+    answer = "Changes  1 " * 80 + "\nDone."
+    assert classify("copilot", answer.encode(), exit_code=0).text == answer

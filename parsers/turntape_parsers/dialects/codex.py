@@ -138,7 +138,7 @@ class Plain(Dialect):
         said = [line.text for line in lines]
         self.model = next(filter(None, map(_rerouted, said)), self.model)
         counted = _last(said, "tokens used")
-        failure = _last_notice(lines[start : counted if counted + 2 == len(lines) > 2 else None])
+        failure = _last_notice(lines[start : counted if start < counted == len(lines) - 2 else None])
         if lines[start].stream == "stdout":
             text = "" if failure else _merged_answer(text.split("\n"))
         self.answer_plainly(text, exit_code)

@@ -271,7 +271,7 @@ class Plain(Dialect):
 
     def conclude(self, text: str, diagnostics: Callable[[], list[Line]], exit_code: int | None) -> None:
         lines = diagnostics()
-        merged = re.search(rf"(?m)^(?:{_STATS}.*\n?)+\Z", text[-1000:].rstrip())
+        merged = re.search(rf"(?m)^(?:{_STATS}.*+\n?)++\Z", text[-1000:].rstrip())
         for line in lines:
             if (merged or line.stream == "stderr") and (found := re.match(r"Resume .*--resume=(\S+)", line.text)):
                 self.session_id = found[1]
