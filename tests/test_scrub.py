@@ -152,9 +152,9 @@ def test_a_private_key_goes_when_numbered_cut_or_held_as_lines():
 @pytest.mark.parametrize(
     ("before", "after"),
     [
-        ("/root/.claude and /app/x.py.", "/home/user/.claude and /workspace/x.py."),
+        ("/root/notes and /app/x.py.", "/home/user/notes and /workspace/x.py."),
         ("file:///root/a PATH=/bin:/root/bin", "file:///home/user/a PATH=/bin:/home/user/bin"),
-        ("/root/.claude/projects/-app/memory", "/home/user/.claude/projects/-workspace/memory"),
+        ("/root/projects/-app/memory", "/home/user/projects/-workspace/memory"),
         ("root@vm:~# id\nuid=0(root) gid=0(root)", "user@host:~# id\nuid=0(user) gid=0(user)"),
         ("-rw-r--r-- 1 root root 12 Jan 2 root", "-rw-r--r-- 1 user user 12 Jan 2 root"),
         ("USER=root\nHOSTNAME=vm\nLinux vm 6.1", "USER=user\nHOSTNAME=host\nLinux host 6.1"),

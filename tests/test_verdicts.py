@@ -202,6 +202,12 @@ def test_an_error_on_stdout_explains_a_run_that_ends_before_its_terminal_record(
     assert classify("codex", retried.stdout.partition(b'{"type":"item.completed"')[0], exit_code=1).kind == "failed"
 
 
+def test_an_error_while_copilot_shuts_down_does_not_hide_the_limit_before_it(entry):
+    run = entry("copilot/1.0.102/spent-weekly-window-text")
+    late = b"Error executing prompt: Error: Cannot invoke native session after disposal has started\n"
+    assert classify("copilot", run.stdout, run.stderr + late, 0, run.argv).cause == "exhausted"
+
+
 def test_typed_fields_decide_when_the_wording_of_a_limit_changes(entry):
     run = entry(f"{CLAUDE}/spent-window")
     verdict = classify("claude", run.stdout.replace(b"You've hit your session limit", b"Come back later"), exit_code=1)

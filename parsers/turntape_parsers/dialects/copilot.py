@@ -280,6 +280,8 @@ class Plain(Dialect):
             lines = [line for line in lines if line.stream == "stderr"]
         # On a signal it says this and exits 0, with or without a notice on stdout (sigint-text).
         exiting = next((line for line in lines if line.text == "Exiting…"), None)
+        if exiting:  # What follows is about the shutdown, and differs from run to run.
+            lines = lines[: lines.index(exiting)]
         if failure := _notice([line for line in lines if exit_code or exiting or line.stream == "stderr"], exit_code):
             self.end(failure.line, failure)
         elif exiting:
@@ -294,7 +296,7 @@ class Plain(Dialect):
 
 def _notice(lines: list[Line], exit_code: int | None) -> Failure | None:
     """The last paragraph before the statistics. Without those the CLI failed before its turn."""
-    said = [line for line in lines if not re.match(f"{_STATS}|Exiting…", line.text)]
+    said = [line for line in lines if not re.match(_STATS, line.text)]
     ran_and_failed = exit_code == 1 and len(said) < len(lines)
     heads = [index for index, line in enumerate(said) if not line.text.startswith((" ", "! ", "● ", "✗ "))]
     start = heads[-1] if heads else 0
