@@ -69,6 +69,10 @@ class Corpus:
             chosen.update(dict.fromkeys(matches))
         return list(chosen)
 
+    def to_check(self, selectors: Collection[str]) -> list[Entry]:
+        """The selected entries, or with no selector the project's own."""
+        return self.select(selectors) if selectors else self.own()
+
     def entry(self, selector: str) -> Entry:
         first, *others = self.select([selector])
         if others:

@@ -53,6 +53,10 @@ class Provenance(Struct, frozen=True, omit_defaults=True):
         """One word: the upstream of a capture, or `derived`."""
         return self.upstream or self.kind
 
+    @property
+    def in_words(self) -> str:
+        return f"derived from {self.base}" if self.base else f"captured, upstream {self.upstream}"
+
 
 class ScenarioRef(Struct, frozen=True):
     name: str
@@ -89,6 +93,10 @@ class Manifest(Notes, frozen=True, kw_only=True):
     env: dict[str, str] = {}
     scrubbed: tuple[str, ...] = ()
     checksums: dict[StoredFile, str]
+
+    @property
+    def ending_in_words(self) -> str:
+        return f"{'unknown' if self.exit_code is None else self.exit_code} (ended by {self.ended_by})"
 
 
 class _Versioned(Struct):

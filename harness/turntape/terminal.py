@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import click
 from msgspec import to_builtins
 
+from turntape.expect import label
 from turntape_parsers import Verdict, to_json
 
 T = TypeVar("T")
@@ -41,8 +42,8 @@ def progress(items: Iterable[T], total: int, description: str) -> Iterable[T]:
 
 def say_verdict(verdict: Verdict) -> None:
     """The kind and cause, then each key that is reported."""
-    say("/".join(filter(None, (verdict.kind, verdict.cause))), colour="green" if verdict.kind == "ok" else "red")
     keys = to_builtins(verdict)
+    say(label(keys) or "", colour="green" if verdict.kind == "ok" else "red")
     rule, basis, stream, line = keys.pop("evidence").values()
     keys["usage"] = ", ".join(f"{name} {count}" for name, count in (keys["usage"] or {}).items() if count is not None)
     keys["warnings"] = "\n".join(verdict.warnings)

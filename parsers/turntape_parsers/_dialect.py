@@ -24,6 +24,10 @@ class Shape(Struct, gc=False):
     """A part of a record. It lists only the fields that are read, so added fields cost nothing and break nothing."""
 
 
+class Camel(Shape, rename="camel"):
+    """A shape whose keys are in camel case."""
+
+
 class Record(Shape, gc=False):
     def read(self, reader: Any, line: int) -> None:
         """Adds what the record says to the reader's turn, and emits its events."""
@@ -42,6 +46,8 @@ class Dialect(Struct, eq=False):
     """Empty for a plain-text format."""
     untagged: ClassVar[type[Record] | None] = None
     """The type of a record that has no type field, if the dialect has such."""
+    untagged_prefixes: ClassVar[tuple[bytes, ...]] = ()
+    """How such records begin, if they are common enough to be spared the slow path."""
     content_prefixes: ClassVar[tuple[bytes, ...]] = ()
     """How the records begin that only make events. They cannot touch a verdict, so with events off they are skipped."""
     blocks: ClassVar[frozenset[Block]] = frozenset()

@@ -89,7 +89,7 @@ class RecordReader(Framer):
             self._read_json(line, number)
             self._reader.turn = turn
             return
-        if self._reader.untagged and self._recognised and line.startswith(b'{"id":'):
+        if self._reader.untagged and self._recognised and line.startswith(self._reader.untagged_prefixes):
             with suppress(ValueError, RecursionError):
                 msgspec.json.decode(line, type=self._reader.untagged).read(self._reader, number)
                 return

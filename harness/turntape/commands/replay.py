@@ -28,7 +28,7 @@ def command(selectors: tuple[str, ...], update: bool, corpus: "Corpus", as_json:
     """
     from turntape.replay import replay
 
-    entries = corpus.select(selectors) if selectors else corpus.own()
+    entries = corpus.to_check(selectors)
     if update and all(entry.corpus != corpus.project for entry in entries):
         raise TurntapeError(
             "These entries are in the bundled corpus, which is read-only. --update changes a project's."

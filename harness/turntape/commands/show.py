@@ -54,8 +54,8 @@ def _say_heading(entry: "Entry") -> None:
     rows = {
         "shows": manifest.description,
         "command": shlex.join([entry.cli, *entry.argv]),
-        "exit code": f"{'unknown' if entry.exit_code is None else entry.exit_code} (ended by {manifest.ended_by})",
-        "provenance": f"derived from {origin.base}" if origin.base else f"captured, upstream {origin.upstream}",
+        "exit code": manifest.ending_in_words,
+        "provenance": origin.in_words,
         "edit": origin.edit and to_json(origin.edit),
         "reason": origin.reason,
         "source": origin.source,

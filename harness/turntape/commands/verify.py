@@ -23,7 +23,7 @@ def command(selectors: tuple[str, ...], update: bool, corpus: "Corpus", as_json:
     """
     from turntape.verify import Verifier
 
-    entries = corpus.select(selectors) if selectors else corpus.own()
+    entries = corpus.to_check(selectors)
     verifier = Verifier(corpus)
     problems = list(verifier.problems(entries))
     if not selectors:

@@ -13,6 +13,7 @@ from typing import Any, Literal, NamedTuple
 
 from turntape.comparison.records import pieces, tags
 from turntape.comparison.volatile import steady_text, steady_value
+from turntape.expect import label
 from turntape.run import Run
 from turntape_parsers import CLIS, Parser, Verdict, to_json
 from turntape_parsers.events import Error, Event, Retry, Text, Thinking, ToolCall, ToolResult, TurnEnded
@@ -92,7 +93,7 @@ class Shape:
 
     def _outcome(self, verdict: Verdict) -> dict[str, Any]:
         return {
-            "kind": "/".join(filter(None, (verdict.kind, verdict.cause))),
+            "kind": label({"kind": verdict.kind, "cause": verdict.cause}),
             "blocked": verdict.blocked,
             "status": verdict.status,
             "resets_at": verdict.resets_at and "<time>",
@@ -155,9 +156,9 @@ def place(trail: Trail) -> str:
     return f"{where}: {fields}" if fields else where
 
 
-def same_run(cli: str, a: Run, b: Run) -> bool:
+def same_run(cli: str, a: Run, b: Run, *, unstable: bool = False) -> bool:
     """Whether only ids, times, durations and unstable order differ."""
-    return not any(differences(Shape(cli, a), Shape(cli, b)))
+    return not any(differences(Shape(cli, a), Shape(cli, b), unstable=unstable))
 
 
 def differences(old: Shape, new: Shape, *, unstable: bool = False) -> Iterator[Difference]:

@@ -77,7 +77,7 @@ def provenance_of(cli: str, program: Sequence[str], argv: Sequence[str], source:
         doubt = source
     elif cli not in CLIS:
         doubt = "Recorded from a command that has no dialect."
-    elif b"turntape" in head_of(program[0]).partition(b"\n")[2].lower():
+    elif is_ours(program[0]):
         doubt = "Recorded from a stand-in, not from the real CLI."
     elif not any(_cli_named(word) == cli for word in program):
         doubt = f"Recorded from `{Path(program[-1]).name}`, which was said to be {cli}."
@@ -88,6 +88,11 @@ def provenance_of(cli: str, program: Sequence[str], argv: Sequence[str], source:
     else:
         return Provenance("captured", "hosted")
     return Provenance("captured", "unknown", doubt)
+
+
+def is_ours(path: str | Path) -> bool:
+    """Whether the script names turntape below its first line, as a stand-in and a recording shim do."""
+    return b"turntape" in head_of(path).partition(b"\n")[2].lower()
 
 
 def head_of(path: str | Path, size: int = 512) -> bytes:

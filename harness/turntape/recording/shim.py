@@ -20,7 +20,7 @@ from turntape.errors import TurntapeError
 from turntape.recording import recorder
 from turntape.recording.passthrough import call, end_as, tell
 from turntape.recording.process import NotStored
-from turntape.recording.program import SHIM_MARK, UNKNOWN_VERSION, head_of
+from turntape.recording.program import SHIM_MARK, UNKNOWN_VERSION, is_ours
 from turntape.recording.recorder import Plan
 from turntape.scripted.install import cache_folder
 
@@ -37,7 +37,7 @@ class _Saved(NamedTuple):
 def write_shim(folder: Path, plan: Plan, leading: Sequence[str] = ()) -> Path:
     """Writes `folder`/<cli>. `leading` goes before the arguments of each call."""
     path, state = folder.absolute() / plan.cli, folder.absolute() / f".{plan.cli}-recording"
-    if os.path.lexists(path) and (path.is_symlink() or b"turntape" not in head_of(path).partition(b"\n")[2].lower()):
+    if os.path.lexists(path) and (path.is_symlink() or not is_ours(path)):
         raise TurntapeError(f"{path} exists, and turntape did not write it. Choose another folder for --shim.")
     root = Path(plan.corpus)
     store.check_free(root, store.entry_id(plan.cli, plan.version or UNKNOWN_VERSION, f"{plan.name}-999999"))

@@ -69,22 +69,21 @@ def _described(entry: Entry, shape: Shape, findings: Findings, previous: str | N
     keys["usage"] = {name: count for name, count in (keys.get("usage") or {}).items() if count is not None}
     facts = {
         "unmet": "\n".join(faults),
-        "exit code": f"{'unknown' if run.exit_code is None else run.exit_code} (ended by {run.ended_by})",
+        "exit code": manifest.ending_in_words,
         **{key: value for key, value in keys.items() if key not in ("kind", "cause", "evidence", "session_id")},
         "decided by": evidence and f"{evidence.rule} ({evidence.basis})",
         "happened": manifest.happened,
-        "provenance": f"derived from {origin.base}" if origin.base else f"captured, upstream {origin.upstream}",
+        "provenance": origin.in_words,
         "edit": origin.edit,
         "reason": origin.reason,
         "source": origin.source,
     }
-    stored = [*run.streams.items(), *((f"files/{name}", data) for name, data in run.files.items())]
     return cell, {
         "verdict": label(keys) or cell.kind,
         "description": printable(manifest.description or ""),
         "command": printable(shlex.join([entry.cli, *run.argv])),
         "facts": {key: _text(value) for key, value in facts.items() if value},
-        "streams": {name: _lines(name, data, evidence) for name, data in stored if data},
+        "streams": {name: _lines(name, data, evidence) for name, data in run.contents().items() if data},
         "previous": previous,
         "changes": [[TITLES[it.level], printable(it.places[0]), it.change, it.before, it.after] for it in changes],
     }

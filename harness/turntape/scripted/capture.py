@@ -16,7 +16,6 @@ from turntape.scripted.derive import edited
 from turntape.scripted.jobs import Job
 from turntape.scripted.perform import perform_all
 from turntape.scrub import Surroundings
-from turntape_parsers import classify
 
 Result = Literal["new", "changed", "unchanged", "unsupported", "failed"]
 
@@ -63,11 +62,7 @@ def confirms(entry: Entry, run: Run) -> bool:
     """Whether a new run of the entry's scenario shows nothing new."""
     if entry.manifest.provenance.kind == "derived":
         return (entry.run().streams, entry.exit_code) == (run.streams, run.exit_code)
-    if not entry.manifest.unstable:
-        return same_run(entry.cli, entry.run(), run)
-    old = entry.verdict()
-    new = classify(entry.cli, run.streams["stdout"], run.streams["stderr"], run.exit_code, run.argv, run.started_at)
-    return old is not None and (old.kind, old.cause, old.blocked) == (new.kind, new.cause, new.blocked)
+    return same_run(entry.cli, entry.run(), run, unstable=entry.manifest.unstable)
 
 
 def _current(root: Path, job: Job) -> Entry | None:

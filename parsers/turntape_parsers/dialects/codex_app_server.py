@@ -4,15 +4,11 @@ from typing import Any, Generic
 
 from msgspec import Struct, field
 
-from .._dialect import ABSENT, Content, Record, Shape, codes, passed_over
+from .._dialect import ABSENT, Camel, Content, Record, Shape, codes, passed_over
 from .._turn import Failure, Turn
 from ..events import Error, RateLimit, Retry, Started, Text, Thinking, UsageReport
 from .codex_failures import failure_of
 from .codex_items import Counts, Item, Items
-
-
-class Camel(Shape, rename="camel"):
-    pass
 
 
 # A subclass renames only the fields that it declares itself.
@@ -260,6 +256,7 @@ class AppServer(Items):
         *(Warned, Rerouted, TurnCompleted, *passed_over(*_PASSED_OVER, tag_field="method")),
     )
     untagged = Reply
+    untagged_prefixes = (b'{"id":',)
     content_prefixes = (
         b'{"method":"thread/sta',  # started, status/changed
         b'{"method":"item/agentMessage/delta"',

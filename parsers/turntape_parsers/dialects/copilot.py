@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from .._bodies import unwrap
-from .._dialect import Cli, Dialect, Record, Shape, codes, passed_over
+from .._dialect import Camel, Cli, Dialect, Record, Shape, codes, passed_over
 from .._rules import INFERRED, Rule
 from .._turn import Failure, Line
 from .._verdict import Usage
@@ -15,10 +15,6 @@ from ..events import Error, Retry, Started, Text, Thinking, ToolCall, ToolResult
 _FILTERED = "The model returned no content because the response was blocked by content filtering."
 _STATUS = r"(?:^|Last error: |CAPIError: |\(HTTP )([45]\d\d)\b"
 _ABORTED = "The turn was aborted."
-
-
-class Camel(Shape, rename="camel"):
-    pass
 
 
 class SessionEvent(Record, rename="camel", kw_only=True):
